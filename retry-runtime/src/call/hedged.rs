@@ -1,0 +1,216 @@
+//! Runs several attempts at once, and gives their outcomes one by one.
+//!
+//! The expansion's loop offers a new body each time round. The race starts it as a retry or as a
+//! hedge, or drops it unpolled when it is only waiting for the attempts that it has.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use pin_project_lite::pin_project;
+use tokio::time::Instant;
+
+use super::Call;
+use super::attempt::Attempt;
+use super::outcome::{Event, Outcome};
+use crate::time::{Timer, later, tighter};
+
+/// Bounds the memory of a call whose `max` is huge and whose attempts all hang.
+const MOST_HEDGES_PENDING: usize = 16;
+
+pin_project! {
+    #[doc(hidden)]
+    pub struct Race<'a, F> {
+        begun: bool,
+        #[pin]
+        timer: Timer,
+        // Stored inline, so that a call that needs no hedge allocates nothing.
+        #[pin]
+        first: Option<F>,
+        hedges: Vec<Hedge<'a, F>>,
+    }
+}
+
+struct Hedge<'a, F> {
+    body: Pin<Box<F>>,
+    attempt: Attempt<'a>,
+}
+
+/// The next outcome of a race.
+pub struct Next<'c, 'a, F> {
+    call: &'c mut Call<'a>,
+    race: Pin<&'c mut Race<'a, F>>,
+}
+
+impl<F> Race<'_, F> {
+    pub const EMPTY: Self =
+        Self { begun: false, timer: Timer::unset(), first: None, hedges: Vec::new() };
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub fn race<'c, F: Future>(
+        &'c mut self,
+        mut race: Pin<&'c mut Race<'a, F>>,
+        body: F,
+    ) -> Next<'c, 'a, F> {
+        let this = race.as_mut().project();
+        let history = self.history.as_deref_mut();
+        let (hedge, others) = history.map_or((None, 0), |h| (h.hedge.take(), h.others_pending));
+        if let Some(attempt) = hedge {
+            this.hedges.push(Hedge { body: Box::pin(body), attempt });
+        } else if others == 0 {
+            this.hedges.clear();
+            *this.begun = false;
+            { this.first }.set(Some(body));
+        }
+        Next { call: self, race }
+    }
+
+    /// When the next hedge is due, if one may still start.
+    #[inline]
+    fn hedge_time(&self) -> Option<Instant> {
+        match &self.history {
+            Some(history) => history.hedge_delay_from,
+            None => self.attempt.started,
+        }
+        .zip(self.policy.hedge.get())
+        .map(|(from, delay)| later(from, delay))
+    }
+}
+
+impl<F: Future> Future for Next<'_, '_, F> {
+    type Output = Outcome<F::Output>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let Self { call, race } = self.get_mut();
+        let this = race.as_mut().project();
+        if !*this.begun {
+            if let Err(refusal) = ready!(call.poll_begin(this.timer, cx)) {
+                return Poll::Ready(Outcome(Event::Refused(refusal)));
+            }
+            *this.begun = true;
+            if let Some(history) = &mut call.history {
+                history.hedge_delay_from = call.attempt.started;
+            }
+        }
+        Poll::Ready(Outcome(match race.as_mut().poll_bodies(call, cx) {
+            Poll::Ready(result) => Event::Returned(result),
+            Poll::Pending => ready!(race.as_mut().poll_alarms(call, cx)),
+        }))
+    }
+}
+
+/// Which of a race's attempts: the first, or the hedge at an index.
+#[derive(Clone, Copy)]
+enum Runner {
+    First,
+    Hedge(usize),
+}
+
+impl<'a, F: Future> Race<'a, F> {
+    #[inline]
+    fn runners(&self) -> impl Iterator<Item = Runner> + use<F> {
+        let first = self.first.is_some().then_some(Runner::First);
+        first.into_iter().chain((0..self.hedges.len()).map(Runner::Hedge))
+    }
+
+    #[inline]
+    fn runner<'r>(
+        self: Pin<&'r mut Self>,
+        call: &'r mut Call<'a>,
+        runner: Runner,
+    ) -> (&'r mut Attempt<'a>, Option<Pin<&'r mut F>>) {
+        let this = self.project();
+        match runner {
+            Runner::First => (&mut call.attempt, this.first.as_pin_mut()),
+            Runner::Hedge(index) => {
+                let hedge = &mut this.hedges[index];
+                (&mut hedge.attempt, Some(hedge.body.as_mut()))
+            }
+        }
+    }
+
+    #[inline]
+    fn poll_bodies(
+        mut self: Pin<&mut Self>,
+        call: &mut Call<'a>,
+        cx: &mut Context<'_>,
+    ) -> Poll<F::Output> {
+        for mut runner in self.runners() {
+            let (attempt, body) = self.as_mut().runner(call, runner);
+            let poll = attempt.enter(|| body.map_or(Poll::Pending, |body| body.poll(cx)));
+            let key_generated = attempt.frame.key_generated();
+            if key_generated {
+                // Each of the others would go on to generate a key of its own.
+                runner = self.as_mut().drop_all_but(call, runner);
+            }
+            if poll.is_ready() {
+                self.retire(call, runner);
+                return poll;
+            }
+            if key_generated {
+                break;
+            }
+        }
+        Poll::Pending
+    }
+
+    fn poll_alarms(
+        mut self: Pin<&mut Self>,
+        call: &mut Call<'a>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Event<F::Output>> {
+        loop {
+            let hedge_time = call.hedge_time().filter(|_| self.hedges.len() < MOST_HEDGES_PENDING);
+            let clock_tolerance = call.clock_tolerance();
+            let (mut alarm, mut marked, mut key_generated) = (hedge_time, false, false);
+            for runner in self.runners() {
+                let (attempt, _) = self.as_mut().runner(call, runner);
+                alarm = tighter(alarm, attempt.alarm(clock_tolerance));
+                marked |= attempt.frame.is_marked();
+                key_generated |= attempt.frame.key_generated();
+            }
+            call.pass_marks_outward(marked);
+            let Some(at) = alarm else { return Poll::Pending };
+            ready!(self.as_mut().project().timer.poll_until(at, cx));
+
+            for runner in self.runners() {
+                if self.as_mut().runner(call, runner).0.is_over(at) {
+                    self.retire(call, runner);
+                    return Poll::Ready(Event::Cut);
+                }
+            }
+            if hedge_time == Some(at) && call.grant_hedge(marked, key_generated) {
+                return Poll::Ready(Event::HedgeDue);
+            }
+        }
+    }
+
+    /// Takes a finished attempt out of the race, and leaves it where the call will look for it.
+    #[inline]
+    fn retire(self: Pin<&mut Self>, call: &mut Call<'a>, runner: Runner) {
+        let mut this = self.project();
+        match runner {
+            Runner::First => this.first.set(None),
+            Runner::Hedge(index) => call.history().hedge = Some(this.hedges.remove(index).attempt),
+        }
+        if let Some(history) = &mut call.history {
+            history.others_pending = usize::from(this.first.is_some()) + this.hedges.len();
+        }
+    }
+
+    #[cold]
+    fn drop_all_but(self: Pin<&mut Self>, call: &mut Call<'a>, runner: Runner) -> Runner {
+        let mut this = self.project();
+        let Runner::Hedge(index) = runner else {
+            this.hedges.clear();
+            return runner;
+        };
+        this.first.set(None);
+        call.attempt = Attempt::IDLE;
+        this.hedges.swap(0, index);
+        this.hedges.truncate(1);
+        Runner::Hedge(0)
+    }
+}

@@ -1,0 +1,230 @@
+//! One call of a retried function, from its first attempt to its result.
+//!
+//! The expansion's loop runs an attempt (`sequential`, `hedged`) and hands the [`Outcome`] to a
+//! [`Turn`], which returns the call's result or lets the loop go round. This file holds what a
+//! successful call needs; `setback` holds the rest.
+
+mod attempt;
+mod hedged;
+mod outcome;
+mod sequential;
+mod setback;
+mod turn;
+mod wait;
+
+pub use hedged::Race;
+pub use outcome::{Outcome, TextOf};
+pub use turn::{RetryEvent, Turn};
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use self::attempt::Attempt;
+use self::outcome::Refusal;
+use self::setback::History;
+use crate::context::{Frame, mark_enclosing_attempt};
+use crate::guards::{Lent, Permit};
+use crate::report::CallReport;
+use crate::site::Site;
+use crate::time::{later, tighter};
+use crate::{Breaker, Budget, Deadline, Policy, overrides};
+
+#[doc(hidden)]
+pub struct Call<'a> {
+    site: &'static Site,
+    policy: Policy,
+    budget: Option<Lent<'a, Budget>>,
+    breaker: Option<Lent<'a, Breaker>>,
+    /// The earlier of the caller's deadline and the end of `timeout`.
+    deadline: Option<Instant>,
+    deadline_is_timeout: bool,
+    /// Whether some option needs to know when each attempt starts.
+    timed: bool,
+    keyed: bool,
+    retry_nested: bool,
+    /// Whether the enclosing attempt now carries this call's mark.
+    marking: bool,
+    report: CallReport,
+    attempts: u32,
+    /// The attempt in flight; with hedging, the one that is not a hedge.
+    attempt: Attempt<'a>,
+    /// Made at the first setback, so that a successful call carries and allocates none of it.
+    history: Option<Box<History<'a>>>,
+}
+
+/// Keeps a key borrowed, and so unchanged, without holding it across an await.
+pub struct KeyBorrow<'a>(pub(crate) PhantomData<&'a ()>);
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub fn new(site: &'static Site, policy: Policy) -> Self {
+        let unlimited = policy.unlimited;
+        let policy = overrides::limit_attempts(policy);
+        let Policy { timeout, attempt_timeout, hedge, reset_after, retry_for, .. } = policy;
+        Self {
+            site,
+            policy,
+            budget: (!unlimited).then(|| Lent::own(&site.budget)),
+            breaker: None,
+            deadline: None,
+            deadline_is_timeout: false,
+            timed: [timeout, attempt_timeout, hedge, reset_after, retry_for]
+                .iter()
+                .any(|d| d.is_set()),
+            keyed: false,
+            retry_nested: unlimited,
+            marking: false,
+            report: CallReport::started(site),
+            attempts: 0,
+            attempt: Attempt::IDLE,
+            history: None,
+        }
+    }
+
+    #[inline]
+    pub fn deadline(&mut self, deadline: Option<Deadline>) {
+        self.deadline = deadline.map(|deadline| deadline.0);
+        self.timed |= deadline.is_some();
+    }
+
+    #[inline]
+    pub fn no_budget(&mut self) {
+        self.budget = None;
+    }
+
+    #[inline]
+    pub fn budget(&mut self, budget: Lent<'a, Budget>) {
+        self.budget = Some(budget);
+    }
+
+    #[inline]
+    pub fn breaker(&mut self, breaker: Lent<'a, Breaker>) {
+        self.breaker = Some(breaker);
+        self.timed = true;
+    }
+
+    #[inline]
+    pub fn keyed(&mut self, _key: KeyBorrow<'a>) {
+        self.keyed = true;
+    }
+
+    #[inline]
+    pub fn retry_nested(&mut self) {
+        self.retry_nested = true;
+    }
+
+    /// For `all_errors`, whose `Failure` tells the time taken.
+    #[inline]
+    pub fn measure(&mut self) {
+        self.timed = true;
+    }
+
+    /// For a function that takes a `policy` and cannot hedge.
+    #[inline]
+    pub fn no_hedging(&mut self) {
+        if self.policy.hedge.is_set() {
+            self.site.report.ignored_hedge(self.site);
+        }
+    }
+
+    /// Starts the first attempt, or a retry whose wait is over.
+    #[inline]
+    fn begin(&mut self) -> Result<(), Refusal> {
+        if self.timed {
+            self.begin_timed()?;
+        }
+        self.attempt.frame = self.next_frame();
+        Ok(())
+    }
+
+    #[inline]
+    fn begin_timed(&mut self) -> Result<(), Refusal> {
+        let now = Instant::now();
+        if self.attempts == 0
+            && let Some(timeout) = self.policy.timeout.get()
+        {
+            let end = Some(later(now, timeout));
+            self.deadline = tighter(self.deadline, end);
+            self.deadline_is_timeout = self.deadline == end;
+        }
+        if self.deadline.is_some_and(|deadline| !self.has_time(now, deadline)) {
+            return Err(Refusal::NoTime);
+        }
+        self.attempt = self.admit(now).ok_or(Refusal::Breaker)?;
+        Ok(())
+    }
+
+    #[inline]
+    fn has_time(&self, now: Instant, deadline: Instant) -> bool {
+        // A retry's wait was fitted to `min_attempt`, and its timer's rounding must not undo that.
+        let rounding = if self.attempts == 0 { Duration::ZERO } else { wait::TIMER_LATENESS };
+        let enough = |needed: Duration| later(now, needed.saturating_sub(rounding)) <= deadline;
+        now < deadline && self.policy.min_attempt.get().is_none_or(enough)
+    }
+
+    /// An attempt that starts `now`, unless the breaker refuses it.
+    #[inline]
+    fn admit(&self, now: Instant) -> Option<Attempt<'a>> {
+        let permit = match &self.breaker {
+            Some(breaker) => Some(Permit::ask(breaker, self.site, now)?),
+            None => None,
+        };
+        let limit = self.policy.attempt_timeout.get().map(|limit| later(now, limit));
+        Some(Attempt::starting(now, tighter(limit, self.deadline), permit))
+    }
+
+    #[inline]
+    fn next_frame(&mut self) -> Frame {
+        self.attempts = self.attempts.saturating_add(1);
+        Frame::for_attempt(self.attempts, self.keyed)
+    }
+
+    /// How old a reading of the clock may be when the budget or the breaker counts a success.
+    #[inline]
+    fn clock_tolerance(&self) -> Option<Duration> {
+        tighter(
+            self.budget.as_ref().map(|budget| budget.window.bucket_width()),
+            self.breaker.as_ref().map(|breaker| breaker.window.bucket_width()),
+        )
+    }
+
+    #[inline]
+    fn succeed(&mut self) {
+        if self.history.is_some() {
+            self.adopt_answered_hedge();
+        }
+        if self.budget.is_some() || self.attempt.permit.is_some() {
+            self.count_success();
+        }
+        self.set_mark(false);
+        self.report.succeeded();
+    }
+
+    #[inline]
+    fn count_success(&mut self) {
+        let now = self.attempt.recent_time();
+        if let Some(budget) = &self.budget {
+            budget.window.record_success(now);
+        }
+        if let Some(permit) = self.attempt.permit.take() {
+            permit.answered(now);
+        }
+    }
+
+    /// Passes the marks of pending attempts outward now, because the caller may cut this call
+    /// before it gets another chance.
+    #[inline]
+    fn pass_marks_outward(&mut self, attempt_is_marked: bool) {
+        self.set_mark(attempt_is_marked || self.history.as_ref().is_some_and(|h| h.marks_caller()));
+    }
+
+    #[inline]
+    fn set_mark(&mut self, marking: bool) {
+        if self.marking != marking {
+            self.marking = marking;
+            mark_enclosing_attempt(marking);
+        }
+    }
+}

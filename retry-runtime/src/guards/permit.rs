@@ -1,0 +1,107 @@
+//! One attempt's dealings with a breaker.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::circuit::Health;
+use super::{Breaker, Lent};
+use crate::context::inherited_deadline;
+use crate::site::Site;
+use crate::time::later;
+
+/// An attempt that its caller cut sooner than this says nothing about the dependency.
+const FAIR_CHANCE: Duration = Duration::from_millis(100);
+
+/// The breaker's leave for one attempt. Dropping it frees a probe's slot.
+pub(crate) struct Permit<'a> {
+    breaker: Lent<'a, Breaker>,
+    site: &'static Site,
+    era: u32,
+    /// 0 for an attempt that is no probe.
+    probe_id: u32,
+    /// The inherited deadline, if it gives the attempt a fair chance. Whoever set it cuts by
+    /// dropping the attempt, so a drop at that time is all there is to see.
+    abandoned_at: Option<Instant>,
+}
+
+impl<'a> Permit<'a> {
+    #[inline]
+    pub fn ask(breaker: &Lent<'a, Breaker>, site: &'static Site, now: Instant) -> Option<Self> {
+        let (era, probe_id) = match breaker.closed_era() {
+            Some(era) => (era, 0),
+            None => breaker.update(now, Some(site), |circuit| {
+                Some((breaker.era.load(Relaxed), circuit.admit(&breaker.limits)?))
+            })?,
+        };
+        let abandoned_at = inherited_deadline().filter(|&end| had_fair_chance(now, end));
+        Some(Self { breaker: breaker.clone(), site, era, probe_id, abandoned_at })
+    }
+
+    #[inline]
+    pub fn answered(mut self, now: Instant) {
+        self.abandoned_at = None;
+        if self.probe_id != 0 {
+            self.record(Some(Health::Answered), now);
+        } else if self.breaker.era.load(Relaxed) == self.era {
+            self.breaker.window.record_success(now);
+            // Reading first keeps healthy threads from writing to a shared cache line.
+            if self.breaker.failing.load(Relaxed) {
+                self.breaker.failing.store(false, Relaxed);
+            }
+        }
+    }
+
+    pub fn failed(mut self, now: Instant) {
+        self.record(Some(Health::Failed), now);
+    }
+
+    /// The caller's deadline ended an attempt that began at `started`.
+    pub fn abandoned(mut self, started: Instant, now: Instant) {
+        self.record(had_fair_chance(started, now).then_some(Health::Abandoned), now);
+    }
+
+    #[cold]
+    fn record(&mut self, health: Option<Health>, now: Instant) {
+        self.abandoned_at = None;
+        let probe_id = std::mem::take(&mut self.probe_id);
+        let breaker = &*self.breaker;
+        breaker.update(now, Some(self.site), |circuit| {
+            circuit.release(probe_id);
+            let Some(health) = health.filter(|_| breaker.era.load(Relaxed) == self.era) else {
+                return;
+            };
+            if !breaker.failing.swap(health != Health::Answered, Relaxed) {
+                circuit.end_streak();
+            }
+            if health == Health::Failed {
+                breaker.window.record_failure(now);
+            }
+            circuit.record(health, &breaker.window.totals(now), &breaker.limits);
+        });
+    }
+
+    #[cold]
+    fn dropped_in_flight(&mut self) {
+        let now = Instant::now();
+        let abandoned = self.abandoned_at.is_some_and(|end| end <= now);
+        if abandoned || self.probe_id != 0 {
+            self.record(abandoned.then_some(Health::Abandoned), now);
+        }
+    }
+}
+
+impl Drop for Permit<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.probe_id != 0 || self.abandoned_at.is_some() {
+            self.dropped_in_flight();
+        }
+    }
+}
+
+#[inline]
+fn had_fair_chance(started: Instant, ended: Instant) -> bool {
+    later(started, FAIR_CHANCE) <= ended
+}

@@ -1,0 +1,140 @@
+//! The rolling counter behind the budget and the breaker.
+//!
+//! Every call records a success, so each thread counts those on a cache line of its own, with no
+//! lock. Failures are rare and are counted in one place.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::time::{TICK, bounded};
+
+const BUCKETS: usize = 10;
+const SHARDS: usize = 16;
+
+pub(crate) struct Window {
+    bucket_width: Duration,
+    counts: OnceLock<Counts>,
+}
+
+struct Counts {
+    origin: Instant,
+    successes: [Ring; SHARDS],
+    failures: Ring,
+}
+
+pub(crate) struct Totals {
+    pub successes: u64,
+    pub failures: u64,
+}
+
+impl Window {
+    /// Ten seconds: long enough to smooth out a blip, and short enough to follow an outage.
+    pub const fn new() -> Self {
+        Self { bucket_width: Duration::from_secs(1), counts: OnceLock::new() }
+    }
+
+    pub const fn set_length(&mut self, length: Duration) {
+        let nanos = bounded(length, Duration::ZERO).as_nanos() as u64 / BUCKETS as u64;
+        self.bucket_width = bounded(Duration::from_nanos(nanos), TICK);
+    }
+
+    /// The window with this length and no counts.
+    #[cfg(feature = "test-util")]
+    pub const fn emptied(&self) -> Self {
+        Self { bucket_width: self.bucket_width, counts: OnceLock::new() }
+    }
+
+    /// A reading of the clock that is at most this old is good enough to record with.
+    #[inline]
+    pub fn bucket_width(&self) -> Duration {
+        self.bucket_width
+    }
+
+    #[inline]
+    pub fn record_success(&self, now: Instant) {
+        let (counts, bucket) = self.at(now);
+        counts.successes[shard_of_this_thread()].add(bucket);
+    }
+
+    pub fn record_failure(&self, now: Instant) {
+        let (counts, bucket) = self.at(now);
+        counts.failures.add(bucket);
+    }
+
+    pub fn totals(&self, now: Instant) -> Totals {
+        let (counts, bucket) = self.at(now);
+        Totals {
+            successes: counts.successes.iter().map(|ring| ring.total(bucket)).sum(),
+            failures: counts.failures.total(bucket),
+        }
+    }
+
+    pub fn clear(&self) {
+        let rings =
+            self.counts.get().into_iter().flat_map(|c| c.successes.iter().chain([&c.failures]));
+        rings.flat_map(|ring| &ring.0).for_each(|slot| slot.store(0, Relaxed));
+    }
+
+    /// The number of the bucket that holds `now`. It is negative when the clock has run backwards,
+    /// as it does between paused runtimes.
+    #[inline]
+    fn at(&self, now: Instant) -> (&Counts, i64) {
+        let counts = self.counts.get_or_init(|| Counts::starting(now));
+        let nanos = match now.checked_duration_since(counts.origin) {
+            Some(after) => after.as_nanos() as i64,
+            None => -((counts.origin - now).as_nanos() as i64),
+        };
+        (counts, nanos.div_euclid(self.bucket_width.as_nanos() as i64))
+    }
+}
+
+impl Counts {
+    #[cold]
+    fn starting(origin: Instant) -> Self {
+        Self { origin, successes: Default::default(), failures: Ring::default() }
+    }
+}
+
+/// Each slot holds a bucket's number in its high half and that bucket's count in its low half, so
+/// that one atomic update can both recycle the slot and count.
+#[derive(Default)]
+#[repr(align(128))]
+struct Ring([AtomicU64; BUCKETS]);
+
+impl Ring {
+    #[inline]
+    fn add(&self, bucket: i64) {
+        let slot = &self.0[bucket.rem_euclid(BUCKETS as i64) as usize];
+        let _always_updated = slot.fetch_update(Relaxed, Relaxed, |word| {
+            let count = if age(word, bucket) == 0 { word as u32 } else { 0 };
+            Some(((bucket as u64) << 32) + u64::from(count.saturating_add(1)))
+        });
+    }
+
+    fn total(&self, bucket: i64) -> u64 {
+        let words = self.0.iter().map(|slot| slot.load(Relaxed));
+        // Another thread may have read the clock later than this one, and be a bucket ahead.
+        let recent = words.filter(|&word| (-1..BUCKETS as i32).contains(&age(word, bucket)));
+        recent.map(|word| u64::from(word as u32)).sum()
+    }
+}
+
+#[inline]
+fn age(word: u64, bucket: i64) -> i32 {
+    (bucket as i32).wrapping_sub((word >> 32) as i32)
+}
+
+#[inline]
+fn shard_of_this_thread() -> usize {
+    static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static SHARD: Cell<Option<usize>> = const { Cell::new(None) });
+
+    let shard = SHARD.get().unwrap_or_else(|| THREADS_SEEN.fetch_add(1, Relaxed));
+    SHARD.set(Some(shard));
+    shard % SHARDS
+}

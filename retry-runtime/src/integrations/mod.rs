@@ -1,0 +1,3 @@
+//! Classes and headers for other libraries, one module for each.
+
+mod io;

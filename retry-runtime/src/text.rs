@@ -1,0 +1,58 @@
+//! Makes an error's text safe to repeat in a log or in another error.
+
+use std::fmt::{self, Display, Write};
+
+const LONGEST_QUOTE: usize = 512;
+
+/// The start of `error`'s text on one line, with no credentials or query in any URL.
+pub(crate) fn quote(error: &dyn Display) -> String {
+    let mut start = Start(String::new());
+    // The only failure of interest is `Start` refusing more.
+    let whole = write!(start, "{error}").is_ok();
+    let mut quoted = String::with_capacity(start.0.len());
+    let mut words = start.0.split_inclusive(' ').peekable();
+    while let Some(word) = words.next() {
+        match word.split_once("://") {
+            // What is left of a URL that was cut may be a password that has lost its `@`.
+            Some(_) if !whole && words.peek().is_none() => {}
+            Some((scheme, rest)) => {
+                push_escaped(&mut quoted, scheme);
+                quoted.push_str("://");
+                push_without_secrets(&mut quoted, rest);
+            }
+            None => push_escaped(&mut quoted, word),
+        }
+    }
+    if !whole {
+        quoted.push('…');
+    }
+    quoted
+}
+
+fn push_without_secrets(quoted: &mut String, after_scheme: &str) {
+    let url = after_scheme.trim_end_matches([' ', ')', ']', '>', '"', '\'', '`', ',', ':', ';']);
+    let before_query = url.split(['?', '#']).next().unwrap_or_default();
+    push_escaped(quoted, before_query.rsplit('@').next().unwrap_or_default());
+    quoted.push_str(&after_scheme[url.len()..]);
+}
+
+fn push_escaped(quoted: &mut String, text: &str) {
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
+            quoted.extend(character.escape_default());
+        } else {
+            quoted.push(character);
+        }
+    }
+}
+
+/// Stops the formatting once it holds enough, so a huge error costs no more than a small one.
+struct Start(String);
+
+impl Write for Start {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fits = text.floor_char_boundary(LONGEST_QUOTE - self.0.len());
+        self.0.push_str(&text[..fits]);
+        if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+    }
+}
