@@ -18,16 +18,15 @@ pub fn expand(mut written: TokenStream, item: TokenStream) -> TokenStream {
         Err(error) => return error.into_compile_error().into_iter().chain(item).collect(),
     };
     let (mut options, mut checked) = Options::parse(written.clone());
-    if !options.has("blocking") {
-        function.find_retried_code();
-    }
+    let code =
+        if options.has("blocking") { function.body.clone() } else { function.find_retried_code() };
     if let Some(renamed) = function.renamed_self() {
         written = rename_self(written, &renamed);
         (options, checked) = Options::parse(written.clone());
     }
     checked = checked.and_then(|()| check_signature(&function, &options));
 
-    let facts = Facts::of(&function.body);
+    let facts = Facts::of(&code);
     let result = function.result.as_ref();
     let bindings = binding::collect(&mut function.signature, &mut function.prelude);
     checked = checked.and_then(|()| {

@@ -27,11 +27,11 @@ fn wrapped_by(link: Link<'_>) -> Option<Link<'_>> {
     }
 }
 
-/// `link` as a `T`, also behind a `Box` or an `Arc`.
-pub fn downcast<T: Error + 'static>(link: Link<'_>) -> Option<&T> {
+/// The class of `link` if it is a `T`, also behind a `Box` or an `Arc`.
+pub fn class_as<T: Error + 'static>(link: Link<'_>, classify: fn(&T) -> Class) -> Option<Class> {
     let boxed = || link.downcast_ref::<Box<T>>().map(|error| &**error);
     let shared = || link.downcast_ref::<Arc<T>>().map(|error| &**error);
-    link.downcast_ref().or_else(boxed).or_else(shared)
+    link.downcast_ref().or_else(boxed).or_else(shared).map(classify)
 }
 
 /// What `causes(..)` found; `None` when no listed type is in the chain.
@@ -40,7 +40,7 @@ pub struct Found(pub(crate) Option<Class>);
 /// The class of the outermost listed type in the chain.
 pub fn find_cause(error: Link<'_>, listed: &[fn(Link<'_>) -> Option<Class>]) -> Found {
     Found(chain(error).find_map(|link| {
-        let interrupted = || downcast(link).map(Interrupted::classify);
+        let interrupted = || class_as(link, Interrupted::classify);
         listed.iter().find_map(|class_of| class_of(link)).or_else(interrupted)
     }))
 }

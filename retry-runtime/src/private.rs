@@ -7,7 +7,7 @@ pub use core::pin::pin;
 pub use core::time::Duration;
 
 pub use crate::call::{Call, Race};
-pub use crate::causes::{downcast, find_cause};
+pub use crate::causes::{class_as, find_cause};
 pub use crate::failure::Errors;
 pub use crate::guards::Lent;
 pub use crate::site::Site;

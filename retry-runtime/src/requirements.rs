@@ -23,24 +23,19 @@ use crate::{Class, Failure, Interrupted};
     note = "without an error, a failed attempt looks like a successful one",
     note = "return `Result<{Self}, E>`; to poll for a value, add `until = |value| ..`"
 )]
-pub trait IsResult: Sized {
-    #[doc(hidden)]
-    type Value;
-    #[doc(hidden)]
-    type Error;
+pub trait IsResult<T, E>: Sized {
     #[doc(hidden)]
     fn turn<'c, 'a>(
-        text: TextOf<Self::Error>,
+        text: TextOf<E>,
         outcome: Outcome<Self>,
         call: &'c mut Call<'a>,
-    ) -> Turn<'c, 'a, Self::Value, Self::Error>;
+    ) -> Turn<'c, 'a, T, E>;
+    #[doc(hidden)]
+    fn wrap(result: Result<T, E>) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E> IsResult for Result<T, E> {
-    type Value = T;
-    type Error = E;
-
+impl<T, E> IsResult<T, E> for Result<T, E> {
     #[inline]
     fn turn<'c, 'a>(
         text: TextOf<E>,
@@ -48,6 +43,11 @@ impl<T, E> IsResult for Result<T, E> {
         call: &'c mut Call<'a>,
     ) -> Turn<'c, 'a, T, E> {
         Turn::new(text, outcome, call)
+    }
+
+    #[inline]
+    fn wrap(result: Self) -> Self {
+        result
     }
 }
 
@@ -58,24 +58,17 @@ impl<T, E> IsResult for Result<T, E> {
     note = "a bare `E` has no room for the other attempts' errors, or for a timeout",
     note = "wrap the error type in `retry_runtime::Failure<..>`; the body still returns `Result<T, E>`"
 )]
-pub trait IsResultOfFailure {
+pub trait IsResultOfFailure<T, E> {
     #[doc(hidden)]
-    type Value;
+    fn wrap(result: Result<T, Failure<E>>) -> Self;
     #[doc(hidden)]
-    type Error;
-    #[doc(hidden)]
-    fn wrap(result: Result<Self::Value, Failure<Self::Error>>) -> Self;
-    #[doc(hidden)]
-    fn body_type() -> Result<Self::Value, Self::Error> {
+    fn body_type() -> Result<T, E> {
         crate::__private::never()
     }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E> IsResultOfFailure for Result<T, Failure<E>> {
-    type Value = T;
-    type Error = E;
-
+impl<T, E> IsResultOfFailure<T, E> for Result<T, Failure<E>> {
     #[inline]
     fn wrap(result: Self) -> Self {
         result
@@ -116,7 +109,6 @@ pub trait CloneForEachAttempt: Sized {
     fn fresh(&self) -> Fresh<Self>;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: Clone> CloneForEachAttempt for T {
     #[inline]
     fn fresh(&self) -> Fresh<Self> {
@@ -237,7 +229,7 @@ retry_count!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 /// A computed `budget` or `breaker` is a reference or an `Arc`, which other calls can share.
 #[diagnostic::on_unimplemented(
-    message = "a `{Self}` cannot be shared between calls as their `{G}`",
+    message = "this gives each call a `{Self}` of its own, which no other call shares",
     label = "expected a reference or an `Arc`",
     note = "a budget or breaker that is new on each call never sees a second failure, so it protects nothing",
     note = "keep it in a `static` or a field, and name that"
@@ -280,19 +272,21 @@ impl<G: Guard> SharedBetweenCalls<G> for Arc<G> {
 /// The field of a `#[classify(retry_after)]` variant is a `Duration` or an `Option<Duration>`.
 #[diagnostic::on_unimplemented(
     message = "`retry_after` reads a `Duration` or an `Option<Duration>`, not `{Self}`",
-    label = "a bare number has no unit"
+    label = "a bare number has no unit: store a `Duration`"
 )]
 pub trait DurationOrOption {
     #[doc(hidden)]
     fn class(&self) -> Class;
 }
 
+#[diagnostic::do_not_recommend]
 impl DurationOrOption for Duration {
     fn class(&self) -> Class {
         Class::RetryAfter(*self)
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl DurationOrOption for Option<Duration> {
     fn class(&self) -> Class {
         self.map_or(Class::Transient, Class::RetryAfter)

@@ -8,7 +8,7 @@ use crate::options::{Guard, GuardSource, Options, Value};
 use crate::tokens::{as_name, is_variable, mentions, spelling};
 use crate::values::{find_contradiction, parse_jitter};
 
-const CANNOT_CUT: &str = "blocking code cannot be cut, so the limit would not hold: write `retry_for` \
+const CANNOT_CUT: &str = "blocking code cannot be cut: write `retry_for` \
     to stop retrying after a time, and set a timeout on the operation itself";
 
 /// Pairs of options that do not go together. The error is on the second.
@@ -41,7 +41,7 @@ fn conflicts(options: &Options) -> Result<()> {
         if let Some(tokens) = options.get(second).filter(|_| options.has(first)) {
             return Err(Error::new_spanned(
                 tokens,
-                format!("`{second}` does not go with `{first}`: {why}"),
+                format!("`{second}` does not go with `{first}`, because {why}"),
             ));
         }
     }

@@ -64,9 +64,11 @@ impl Arguments {
             let statement = match (passing, kind) {
                 (Passing::AsUsed, _) => None,
                 (Passing::Cloned, _) => {
-                    let (copy, mutability) =
-                        (local(&format!("retry_argument_{index}")), mutability.take());
-                    let borrow = point_at(&ident, quote!(&(#ident)));
+                    let copy = local(&format!("retry_argument_{index}"));
+                    // Unless it is `mut`, clippy tells a plain function to take it by reference.
+                    let outer = added_mut.filter(|_| options.has("blocking") && ident != "self");
+                    let mutability = std::mem::replace(mutability, outer);
+                    let borrow = point_at(&ident, quote!(&#outer (#ident)));
                     let fresh = point_at(
                         &ident,
                         quote!(#runtime::requirements::CloneForEachAttempt::fresh(#borrow)),

@@ -50,16 +50,14 @@ impl Loop<'_> {
             quote!(#call.run(#attempt).await)
         };
 
-        let (body_type, finish, returned) = if options.has("all_errors") {
+        let (body_type, finish, requirement) = if options.has("all_errors") {
             setup.extend(quote!(let mut #errors = #runtime::__private::Errors::NONE;));
-            let returned = match self.result {
-                Some(_) => self.requirement("IsResultOfFailure", &quote!(wrap(#result))),
-                None => quote!(#result),
-            };
-            (quote!(_), quote!(collect(&mut #errors)), returned)
+            (quote!(_), quote!(collect(&mut #errors)), "IsResultOfFailure")
         } else {
-            (self.result_type(), quote!(finish()), quote!(#result))
+            (self.result_type(), quote!(finish()), "IsResult")
         };
+        // Through the trait, so that a wrong return type is one error and not also a mismatch.
+        let returned = self.requirement(requirement, &quote!(wrap(#result)));
         let (copies, steps) = (&self.arguments.before_attempt, self.steps());
         quote! {
             #setup
@@ -67,7 +65,7 @@ impl Loop<'_> {
                 #copies
                 let #outcome = #run;
                 if let #runtime::__private::Some(#result) =
-                    <#body_type as #runtime::requirements::IsResult>::turn(#outcome.text(), #outcome, &mut #call)
+                    <#body_type as #runtime::requirements::IsResult<_, _>>::turn(#outcome.text(), #outcome, &mut #call)
                         #steps.#finish
                 {
                     return #returned;
@@ -121,20 +119,24 @@ impl Loop<'_> {
             steps.extend(quote!(.interruptible(#convert)));
         }
         steps.extend(options.until.iter().map(|until| quote!(.until(#until))));
-        let classify = match (&options.when, &options.causes[..]) {
-            (Some(when), _) => when.to_token_stream(),
-            (None, []) => self.at_result(quote!(#runtime::Classify::classify)),
+        steps.extend(match (&options.when, &options.causes[..]) {
+            (Some(when), _) => quote!(.when(#when)),
+            (None, []) => {
+                let classify = self.at_result(quote!(#runtime::Classify::classify));
+                quote!(.classify(#classify))
+            }
             (None, causes) => {
                 let error = local("retry_error");
-                let outermost =
-                    self.at_result(quote!(#runtime::requirements::ErasedError::outermost(#error)));
+                let borrow = self.at_result(quote!(&(*#error)));
+                let outermost = quote!(#runtime::requirements::ErasedError::outermost(#borrow));
+                let outermost = self.at_result(outermost);
                 let listed = causes.iter().map(|cause| {
-                    quote!(|#error| #runtime::__private::downcast::<#cause>(#error).map(<#cause as #runtime::Classify>::classify))
+                    let classify = quote!(<#cause as #runtime::Classify>::classify);
+                    quote!(|#error| #runtime::__private::class_as::<#cause>(#error, #classify))
                 });
-                quote!(|#error| #runtime::__private::find_cause(#outermost, &[#(#listed),*]))
+                quote!(.when(|#error| #runtime::__private::find_cause(#outermost, &[#(#listed),*])))
             }
-        };
-        steps.extend(quote!(.when(#classify)));
+        });
         steps.extend(options.on_retry.iter().map(|observe| quote!(.on_retry(#observe))));
         steps
     }
@@ -147,7 +149,7 @@ impl Loop<'_> {
     fn requirement(&self, name: &str, call: &TokenStream) -> TokenStream {
         let (runtime, result, name) =
             (self.options.runtime(), self.result_type(), Ident::new(name, Span::call_site()));
-        quote!(<#result as #runtime::requirements::#name>::#call)
+        quote!(<#result as #runtime::requirements::#name<_, _>>::#call)
     }
 
     /// Makes a type error in `tokens` underline the result type.

@@ -98,9 +98,10 @@ fn guard(
     let option = guard.kind.option();
     let (setter, ty) = (format_ident!("{option}"), format_ident!("{}", guard.kind.type_name()));
     let shareable = |expr: &syn::Expr, value: &Ident| {
-        let borrow = point_at(expr, quote!(&#value));
-        let path = quote!(#runtime::requirements::SharedBetweenCalls::<#runtime::#ty>::lend);
-        point_at(expr, quote!(#path(#borrow, &__RETRY_SITE)))
+        let borrow = point_at(expr, quote!(&(#value)));
+        let requirement = quote!(#runtime::requirements::SharedBetweenCalls::<#runtime::#ty>);
+        let lend = point_at(expr, quote!(#requirement::lend));
+        quote!(#lend(#borrow, &__RETRY_SITE))
     };
     let lent = match &guard.source {
         GuardSource::Off => return quote!(no_budget()),

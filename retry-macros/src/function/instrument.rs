@@ -7,20 +7,17 @@ use proc_macro2::{Delimiter, Group, TokenTree};
 
 use crate::tokens::{as_group, is_punct, is_word, regroup};
 
-pub fn borrow_instead_of_moving(body: &mut Group) {
-    let is_wrapper = |token: &TokenTree| is_word(token, "__tracing_instrument_future");
-    let Some(name) = body.stream().into_iter().position(|token| is_wrapper(&token)) else { return };
+/// Returns the wrapper, which has the user's code and not the span's mentions of every argument.
+pub fn borrow_instead_of_moving(body: &mut Group) -> Option<Group> {
     let mut tokens: Vec<_> = body.stream().into_iter().collect();
+    let name = tokens.iter().position(|token| is_word(token, "__tracing_instrument_future"))?;
     // `__tracing_instrument_future = async move { .. }`
-    if let Some([_, _, _, keyword, wrapper]) = tokens.get_mut(name..name + 5)
-        && is_word(keyword, "move")
-    {
-        if let Some(group) = as_group(wrapper, Delimiter::Brace) {
-            *wrapper = without_logging_move(&group).into();
-        }
-        tokens.remove(name + 3);
-    }
+    let [_, _, _, keyword, wrapper] = tokens.get(name..name + 5)? else { return None };
+    let wrapper = as_group(wrapper, Delimiter::Brace).filter(|_| is_word(keyword, "move"))?;
+    let wrapper = without_logging_move(&wrapper);
+    tokens.splice(name + 3..name + 5, [wrapper.clone().into()]);
     *body = regroup(body, tokens.into_iter().collect());
+    Some(wrapper)
 }
 
 /// With `err` or `ret` there is one more: `match async move { .. }.await`, or the same in a `let`.

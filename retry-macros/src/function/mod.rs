@@ -74,12 +74,13 @@ impl Function {
         self.signature.asyncness.is_some() || matches!(self.shape, Shape::Future(_))
     }
 
-    /// Looks through what other attributes have already made of the function.
-    pub fn find_retried_code(&mut self) {
+    /// Looks through what other attributes have already made of the function, and returns the part
+    /// of the body that the user wrote.
+    pub fn find_retried_code(&mut self) -> Group {
         if self.signature.asyncness.is_none() {
             future::look_inside(self);
         }
-        instrument::borrow_instead_of_moving(&mut self.body);
+        instrument::borrow_instead_of_moving(&mut self.body).unwrap_or_else(|| self.body.clone())
     }
 
     /// What the body calls `self`, if `#[async_trait]` has renamed it.

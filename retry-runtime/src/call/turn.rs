@@ -12,7 +12,7 @@ use super::setback::Sequel;
 use crate::failure::Errors;
 use crate::requirements::BoolOrClass;
 use crate::text::quote;
-use crate::{Failure, Interrupted};
+use crate::{Class, Failure, Interrupted};
 
 /// What `on_retry` sees, just before the wait.
 ///
@@ -105,6 +105,12 @@ impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
             self.finished = is_finished(value);
         }
         self
+    }
+
+    /// A pointer, where `when` takes any function, so that a missing `Classify` is one error.
+    #[inline]
+    pub fn classify(self, classify: fn(&E) -> Class) -> Verdict<T, E> {
+        self.when(classify)
     }
 
     #[inline]

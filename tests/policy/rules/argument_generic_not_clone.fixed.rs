@@ -1,0 +1,9 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+#[retry(idempotent)]
+pub async fn store<T: Clone>(upload: T) -> io::Result<()> {
+    send(upload).await
+}

@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::ping;
+use retry_runtime::retry;
+
+#[retry(base = "1s", cap = "50ms", idempotent)]
+async fn fetch() -> io::Result<()> {
+    ping().await
+}
+
+pub async fn caller() -> io::Result<()> {
+    fetch().await
+}
+
+fn main() {}

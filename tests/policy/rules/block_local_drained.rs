@@ -1,0 +1,10 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retrying;
+
+pub async fn handler(mut queue: Vec<u8>) -> io::Result<()> {
+    retrying!(idempotent, async { send(queue.drain(..1)).await }).await
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use std::io;
+
+use retry_runtime::retry;
+
+#[retry(blocking, timeout = "1s", idempotent)]
+pub fn rename() -> io::Result<()> {
+    std::fs::rename("a", "b")
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use policy_lint::ping;
+use retry_runtime::retry;
+
+#[retry(when = |_| true, causes(std::io::Error), idempotent)]
+async fn fetch() -> anyhow::Result<()> {
+    Ok(ping().await?)
+}
+
+pub async fn caller() -> anyhow::Result<()> {
+    fetch().await
+}
+
+fn main() {}

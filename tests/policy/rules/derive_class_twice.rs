@@ -1,0 +1,14 @@
+use retry_runtime::{Classify, retry};
+
+#[derive(Classify)]
+pub enum ApiError {
+    #[classify(transient, permanent)]
+    Overloaded,
+}
+
+#[retry(idempotent)]
+pub async fn fetch() -> Result<(), ApiError> {
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use std::time::Duration;
+
+use retry_runtime::{Classify, retry};
+
+#[derive(Classify)]
+pub enum ApiError {
+    #[classify(retry_after)]
+    Throttled(Duration),
+}
+
+#[retry(idempotent)]
+pub async fn fetch() -> Result<(), ApiError> {
+    Ok(())
+}

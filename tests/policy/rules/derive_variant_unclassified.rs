@@ -1,0 +1,15 @@
+use retry_runtime::{Classify, retry};
+
+#[derive(Classify)]
+pub enum ApiError {
+    #[classify(transient)]
+    Overloaded,
+    Declined,
+}
+
+#[retry(idempotent)]
+pub async fn fetch() -> Result<(), ApiError> {
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use std::io;
+
+use retry_runtime::retry;
+
+#[retry(idempotent)]
+fn rename() -> io::Result<()> {
+    std::fs::rename("a", "b")
+}
+
+pub fn caller() -> io::Result<()> {
+    rename()
+}
+
+fn main() {}

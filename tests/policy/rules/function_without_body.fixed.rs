@@ -1,0 +1,5 @@
+use std::io;
+
+pub trait Store {
+    fn load(&self) -> impl Future<Output = io::Result<()>>;
+}

@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+pub struct Method;
+
+impl Method {
+    pub const PATCH: Self = Self;
+}
+
+#[retry(generate_key = key)]
+pub async fn update() -> io::Result<()> {
+    send((Method::PATCH, key)).await
+}

@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+#[retry(generate_key = key)]
+async fn fetch(key: &str) -> io::Result<()> {
+    send(key).await
+}
+
+pub async fn caller(key: &str) -> io::Result<()> {
+    fetch(key).await
+}
+
+fn main() {}

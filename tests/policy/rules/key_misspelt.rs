@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::{Order, send};
+use retry_runtime::retry;
+
+#[retry(idempotency_key = oder.id)]
+async fn fetch(order: Order) -> io::Result<()> {
+    send(order).await
+}
+
+pub async fn caller(order: Order) -> io::Result<()> {
+    fetch(order).await
+}
+
+fn main() {}

@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+#[retry(idempotency_key = key)]
+async fn fetch(key: Option<String>) -> io::Result<()> {
+    send(key).await
+}
+
+pub async fn caller(key: Option<String>) -> io::Result<()> {
+    fetch(key).await
+}
+
+fn main() {}

@@ -1,0 +1,18 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::{IdempotencyKey, retry};
+
+#[retry(idempotency_key = key)]
+async fn fetch(key: &str) -> io::Result<()> {
+    let key = key.trim();
+    send(key).await?;
+    let key = IdempotencyKey::generate();
+    send(key).await
+}
+
+pub async fn caller(key: &str) -> io::Result<()> {
+    fetch(key).await
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use std::io;
+
+use policy_lint::{Order, send};
+use retry_runtime::retry;
+
+#[async_trait::async_trait]
+pub trait Bank {
+    #[retry(idempotency_key = order.id)]
+    async fn charge(&self, order: Order) -> io::Result<()> {
+        send(order.cents).await
+    }
+}
+
+fn main() {}

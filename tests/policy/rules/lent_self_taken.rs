@@ -1,0 +1,15 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+pub struct Batch(Vec<u8>);
+
+impl Batch {
+    #[retry(idempotent)]
+    pub async fn flush(&mut self) -> io::Result<()> {
+        send(std::mem::take(&mut self.0)).await
+    }
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use std::io;
+
+use policy_lint::send;
+use retry_runtime::retry;
+
+#[retry(idempotent)]
+async fn fetch(queue: &mut Vec<u8>) -> io::Result<()> {
+    send(&queue[1..]).await
+}
+
+pub async fn caller(queue: &mut Vec<u8>) -> io::Result<()> {
+    fetch(queue).await
+}

@@ -1,0 +1,13 @@
+use std::io;
+
+use policy_lint::ping;
+use retry_runtime::retry;
+
+#[retry(retry_for = "10s", idempotent)]
+async fn fetch() -> io::Result<()> {
+    ping().await
+}
+
+pub async fn caller() -> io::Result<()> {
+    fetch().await
+}

@@ -1,0 +1,12 @@
+use std::io;
+
+use retry_runtime::retry;
+
+#[retry(max = 9, until = |done| *done, idempotent)]
+async fn fetch() -> io::Result<bool> {
+    Ok(true)
+}
+
+pub async fn caller() -> io::Result<bool> {
+    fetch().await
+}

@@ -1,0 +1,100 @@
+use std::io;
+use std::sync::Mutex;
+
+use async_trait::async_trait;
+use retry_runtime::{current_attempt, retry};
+use tracing::{Id, Span, instrument};
+
+use crate::{flaky, sent};
+
+#[derive(Debug)]
+struct NotClone;
+
+#[derive(Debug, Default)]
+struct Spans(Vec<Option<Id>>, Vec<Span>);
+
+impl Spans {
+    async fn note(&mut self, _: &NotClone) -> io::Result<u32> {
+        // Holding the span keeps its id from being used again.
+        self.1.push(Span::current());
+        self.0.push(Span::current().id());
+        flaky().await
+    }
+
+    #[instrument(skip(self), err)]
+    #[retry(idempotent)]
+    async fn instrument_above(mut self, borrowed: NotClone) -> io::Result<usize> {
+        self.note(&borrowed).await.map(|_| self.distinct())
+    }
+
+    #[retry(idempotent)]
+    #[instrument(skip(self), err)]
+    async fn instrument_below(mut self, borrowed: NotClone) -> io::Result<usize> {
+        self.note(&borrowed).await.map(|_| self.distinct())
+    }
+
+    fn distinct(&self) -> usize {
+        self.0.iter().flatten().collect::<std::collections::HashSet<_>>().len()
+    }
+}
+
+#[async_trait]
+trait Traced {
+    async fn above(&mut self, name: String) -> io::Result<(usize, String)>;
+    async fn below(&mut self, name: String) -> io::Result<(usize, String)>;
+}
+
+#[async_trait]
+impl Traced for Spans {
+    #[instrument(skip(self))]
+    #[retry(max = self.0.len() + 2, idempotency_key = name)]
+    async fn above(&mut self, name: String) -> io::Result<(usize, String)> {
+        self.note(&NotClone).await.map(|_| (self.distinct(), name))
+    }
+
+    #[retry(max = self.0.len() + 2, idempotency_key = name)]
+    #[instrument(skip(self))]
+    async fn below(&mut self, name: String) -> io::Result<(usize, String)> {
+        self.note(&NotClone).await.map(|_| (self.distinct(), name))
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn instrument_above_gives_a_span_per_attempt_and_below_one_per_call() {
+    tracing::subscriber::set_global_default(tracing_subscriber::registry()).unwrap();
+    assert_eq!(sent(Spans::default().instrument_above(NotClone)).await, 3);
+    assert_eq!(sent(Spans::default().instrument_below(NotClone)).await, 1);
+    assert_eq!(sent(Spans::default().above("a".into())).await, (3, "a".into()));
+    assert_eq!(sent(Spans::default().below("b".into())).await, (1, "b".into()));
+}
+
+#[retry(idempotent)]
+#[tokio::test(start_paused = true)]
+async fn retry_above_tokio_test() -> io::Result<()> {
+    assert_eq!(flaky().await?, 3);
+    Ok(())
+}
+
+#[tokio::test(start_paused = true)]
+#[retry(idempotent)]
+async fn retry_below_tokio_test() -> io::Result<()> {
+    assert_eq!(flaky().await?, 3);
+    Ok(())
+}
+
+#[tokio::test(start_paused = true)]
+async fn inner_and_outer_attributes_are_kept() {
+    static SEEN: Mutex<Vec<Option<u32>>> = Mutex::new(Vec::new());
+
+    #[deny(unused_variables, non_snake_case)]
+    #[retry(idempotent)]
+    #[allow(non_snake_case)]
+    async fn Unusual(unused: u8) -> io::Result<u32> {
+        //! An inner doc comment.
+        #![allow(unused_variables)]
+        SEEN.lock().unwrap().push(current_attempt());
+        flaky().await
+    }
+    sent(Unusual(0)).await;
+    assert_eq!(*SEEN.lock().unwrap(), [Some(1), Some(2), Some(3)]);
+}
