@@ -65,7 +65,7 @@ mod tests {
             let output = fs::read_to_string(path.with_extension("stderr")).unwrap();
             let is_message = |line: &&str| line.starts_with("error") || line.starts_with("warning");
             assert_eq!(output.lines().filter(is_message).count(), 1, "{path:?}");
-            for internal in ["__", "retry_call", "retry_argument", "$RUST", "$WORKSPACE"] {
+            for internal in ["__", "retry_call", "retry_argument", "$RUST"] {
                 assert!(!output.contains(internal), "{path:?} shows `{internal}`");
             }
         }

@@ -77,8 +77,9 @@ async fn a_body_may_diverge() {
     #[retry(idempotent)]
     async fn only_leaves_by_error() -> io::Result<std::convert::Infallible> {
         loop {
-            flaky().await?;
-            Err(io::Error::other(format!("attempt {:?}", current_attempt())))?;
+            if flaky().await? == 3 {
+                return Err(io::Error::other(format!("attempt {:?}", current_attempt())));
+            }
         }
     }
     assert_eq!(only_leaves_by_error().await.unwrap_err().to_string(), "attempt Some(3)");

@@ -88,7 +88,7 @@ async fn inner_and_outer_attributes_are_kept() {
 
     #[deny(unused_variables, non_snake_case)]
     #[retry(idempotent)]
-    #[allow(non_snake_case)]
+    #[allow(non_snake_case, clippy::mixed_attributes_style)]
     async fn Unusual(unused: u8) -> io::Result<u32> {
         //! An inner doc comment.
         #![allow(unused_variables)]

@@ -57,7 +57,10 @@ impl Loop<'_> {
             (self.result_type(), quote!(finish()), "IsResult")
         };
         // Through the trait, so that a wrong return type is one error and not also a mismatch.
-        let returned = self.requirement(requirement, &quote!(wrap(#result)));
+        let returned = match self.result {
+            Some(_) => self.requirement(requirement, &quote!(wrap(#result))),
+            None => quote!(#result),
+        };
         let (copies, steps) = (&self.arguments.before_attempt, self.steps());
         quote! {
             #setup

@@ -61,7 +61,10 @@ pub fn look_inside(function: &mut Function) {
     {
         let body = &function.body;
         function.body = regroup(body, quote!(let future = #body; future.await));
-        (function.result, function.shape) = (output, Shape::Future(Surroundings::default()));
+        // With only the block left, clippy would ask for an `async fn`.
+        let (before, after) = (quote!(let future =), quote!(; future));
+        let surroundings = Surroundings { before, after, ..Surroundings::default() };
+        (function.result, function.shape) = (output, Shape::Future(surroundings));
     }
 }
 

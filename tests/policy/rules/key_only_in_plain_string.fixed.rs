@@ -5,7 +5,7 @@ use retry_runtime::retry;
 
 #[retry(idempotency_key = key)]
 async fn fetch(key: &str) -> io::Result<()> {
-    send(format!("{key}")).await
+    send(format!("key={key}")).await
 }
 
 pub async fn caller(key: &str) -> io::Result<()> {

@@ -5,7 +5,7 @@ use retry_runtime::retry;
 
 #[retry(idempotency_key = key)]
 async fn fetch(key: &str) -> io::Result<()> {
-    send("{key}").await
+    send("key={key}").await
 }
 
 pub async fn caller(key: &str) -> io::Result<()> {
