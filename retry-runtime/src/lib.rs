@@ -1,5 +1,5 @@
 //! One attribute turns an async function into a retry loop that respects its caller's deadline,
-//! cannot multiply an outage, and does not compile unless repeating is safe.
+//! does not multiply through layers, and does not compile unless repeating is safe.
 //!
 //! ```
 //! use retry_runtime::{Deadline, retry};

@@ -17,7 +17,6 @@ pub(crate) fn quote(error: &dyn Display) -> String {
             Some(_) if !whole && words.peek().is_none() => {}
             Some((scheme, rest)) => {
                 push_escaped(&mut quoted, scheme);
-                quoted.push_str("://");
                 push_without_secrets(&mut quoted, rest);
             }
             None => push_escaped(&mut quoted, word),
@@ -29,11 +28,23 @@ pub(crate) fn quote(error: &dyn Display) -> String {
     quoted
 }
 
-fn push_without_secrets(quoted: &mut String, after_scheme: &str) {
-    let url = after_scheme.trim_end_matches([' ', ')', ']', '>', '"', '\'', '`', ',', ':', ';']);
-    let before_query = url.split(['?', '#']).next().unwrap_or_default();
-    push_escaped(quoted, before_query.rsplit('@').next().unwrap_or_default());
-    quoted.push_str(&after_scheme[url.len()..]);
+/// `urls` is the rest of a word after its first `://`. A list may hold more of them.
+fn push_without_secrets(quoted: &mut String, urls: &str) {
+    let trimmed = urls.trim_end_matches([' ', ')', ']', '>', '"', '\'', '`', ',', ':', ';']);
+    for url in trimmed.split("://") {
+        let authority = url.split('/').next().unwrap_or_default();
+        // An `@` after `?name=` is part of a query. A password may hold a `?` too.
+        let ends_credentials =
+            |&at: &usize| url[..at].split_once('?').is_none_or(|(_, query)| !query.contains('='));
+        let url = &url[authority.rfind('@').filter(ends_credentials).map_or(0, |at| at + 1)..];
+        let before_query = url.split(['?', '#']).next().unwrap_or_default();
+        quoted.push_str("://");
+        push_escaped(quoted, before_query);
+        if before_query.len() < url.len() {
+            break;
+        }
+    }
+    quoted.push_str(&urls[trimmed.len()..]);
 }
 
 fn push_escaped(quoted: &mut String, text: &str) {

@@ -118,7 +118,7 @@ fn guard(
                 let mut borrow = point_at(place, quote!(&(#place)));
                 if matches!(place, syn::Expr::Path(_)) && guard.borrowed_variable().is_none() {
                     // The compiler explains here why a `const`, new at each use, must be a `static`.
-                    borrow = point_at(place, quote!(const { #borrow }));
+                    borrow = point_at(place, quote!(&*const { #borrow }));
                 }
                 quote!(#runtime::__private::Lent::Shared(#borrow))
             }
