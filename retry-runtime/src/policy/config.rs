@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use heck::ToSnakeCase;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
 use super::{Jitter, Policy};
@@ -54,7 +55,7 @@ struct Loader {
 
 impl Loader {
     fn set(&mut self, written: &str, value: Option<&str>) -> Result<(), String> {
-        let key = written.trim().to_lowercase().replace(['-', ' '], "_");
+        let key = written.to_snake_case();
         let duration = DURATIONS.iter().find(|(name, _)| *name == key);
         if duration.is_none() && !["max", "factor", "jitter"].contains(&&*key) {
             let names = DURATIONS.map(|(name, _)| name).join(", ");
