@@ -46,6 +46,11 @@ async fn everything<B: Body>(body: B, deadline: Deadline) -> Result<u64, Failure
     body.call().await
 }
 
+/// [`everything`] without the attribute.
+async fn plain<B: Body>(body: B, _deadline: Deadline) -> Answer {
+    body.call().await
+}
+
 #[retry(blocking, idempotent)]
 fn blocking() -> Answer {
     black_box(Ok(1))
@@ -128,9 +133,9 @@ pub fn report() {
             (concurrent(calls, || Overlaps.call()), concurrent(calls, || guarded(Overlaps)));
         println!("| {calls} | {alone:.0} | {guarded:.0} |");
     }
-    let size = size_of_val(&everything(PENDING, Deadline::after(Duration::ZERO)))
-        - size_of_val(&PENDING.call());
+    let deadline = Deadline::after(Duration::ZERO);
+    let size = size_of_val(&everything(PENDING, deadline)) - size_of_val(&plain(PENDING, deadline));
     println!(
-        "\nA deadline argument, both guards, `hedge` and `all_errors` add {size} bytes to the future."
+        "\nTimeouts, budget, breaker, `hedge` and `all_errors` add {size} bytes to the future."
     );
 }

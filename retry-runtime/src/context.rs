@@ -8,13 +8,11 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::pin;
 
-use tokio::time::Instant;
-
-use crate::time::tighter;
+use crate::time::Time;
 
 thread_local! {
     static FRAME: Cell<Frame> = const { Cell::new(Frame::OUTSIDE) };
-    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
+    static DEADLINE: Cell<Time> = const { Cell::new(Time::NEVER) };
 }
 
 /// An attempt's number (the high half), two flags, and the count of inner calls that marked it.
@@ -73,7 +71,7 @@ impl Frame {
     }
 
     /// Runs `code` with this frame as the current one, and keeps what `code` adds to it.
-    #[inline]
+    #[inline(always)]
     pub fn enter<R>(&mut self, code: impl FnOnce() -> R) -> R {
         struct Leave<'a>(&'a mut Frame, Frame);
 
@@ -103,14 +101,14 @@ pub(crate) fn note_key_generated() {
 }
 
 #[inline]
-pub(crate) fn inherited_deadline() -> Option<Instant> {
+pub(crate) fn inherited_deadline() -> Time {
     DEADLINE.get()
 }
 
 /// Runs `code` with the inherited deadline no later than `end`.
-#[inline]
-pub(crate) fn with_deadline<R>(end: Option<Instant>, code: impl FnOnce() -> R) -> R {
-    struct Restore(Option<Instant>);
+#[inline(always)]
+pub(crate) fn with_deadline<R>(end: Time, code: impl FnOnce() -> R) -> R {
+    struct Restore(Time);
 
     impl Drop for Restore {
         #[inline]
@@ -119,7 +117,7 @@ pub(crate) fn with_deadline<R>(end: Option<Instant>, code: impl FnOnce() -> R) -
         }
     }
 
-    let _restore = end.map(|end| Restore(DEADLINE.replace(tighter(DEADLINE.get(), Some(end)))));
+    let _restore = end.if_ever().map(|end| Restore(DEADLINE.replace(DEADLINE.get().min(end))));
     code()
 }
 

@@ -1,5 +1,6 @@
 //! The moment after which nobody wants the answer.
 
+use std::fmt;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
@@ -11,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::Interrupted;
 use crate::context::{inherited_deadline, with_deadline};
-use crate::time::{Timer, later};
+use crate::time::{Time, Timer};
 
 /// The moment after which nobody wants the answer, on tokio's clock.
 ///
@@ -25,29 +26,29 @@ use crate::time::{Timer, later};
 /// assert_eq!(deadline.remaining(), Duration::from_secs(2));
 /// # }
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Deadline(pub(crate) Instant);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Deadline(pub(crate) Time);
 
 impl Deadline {
     /// The deadline `duration` from now. More than 30 years counts as 30 years.
     pub fn after(duration: Duration) -> Self {
-        Self(later(Instant::now(), duration))
+        Self(Time::now() + duration)
     }
 
     /// The deadline at an `Instant`, the standard library's or tokio's.
     #[inline]
     pub fn at(instant: impl Into<Instant>) -> Self {
-        Self(instant.into())
+        Self(Time::of(instant.into()))
     }
 
     /// The time left, or zero once the deadline has passed.
     pub fn remaining(self) -> Duration {
-        self.0.saturating_duration_since(Instant::now())
+        self.0.since(Time::now())
     }
 
     /// The earliest end of the attempts and [scopes](Self::scope) that enclose the caller.
     pub fn current() -> Option<Self> {
-        inherited_deadline().map(Self)
+        inherited_deadline().if_ever().map(Self)
     }
 
     /// Runs `future` with this deadline as the [current](Self::current) one, and drops it when the
@@ -75,11 +76,17 @@ impl Deadline {
         }
         let mut future = pin!(future.into_future());
         let mut timer = pin!(Timer::unset());
-        poll_fn(|cx| match with_deadline(Some(self.0), || future.as_mut().poll(cx)) {
+        poll_fn(|cx| match with_deadline(self.0, || future.as_mut().poll(cx)) {
             Poll::Ready(output) => Poll::Ready(Ok(output)),
             Poll::Pending => timer.as_mut().poll_until(self.0, cx).map(|()| exceeded(1)),
         })
         .await
+    }
+}
+
+impl fmt::Debug for Deadline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Deadline").field("remaining", &self.remaining()).finish()
     }
 }
 

@@ -5,7 +5,6 @@
 
 use std::time::Duration;
 
-use crate::time::tighter;
 use crate::{Class, Jitter, Policy, StopReason};
 
 /// Without `min_attempt`, a retry needs this much time: less could only time out.
@@ -91,12 +90,11 @@ pub(crate) fn decide(policy: &Policy, now: &Situation, draw: f64) -> Result<Wait
     }
 
     let needed = policy.min_attempt.get().unwrap_or(DEFAULT_MIN_RETRY);
-    let room = tighter(
-        now.time_left.map(|left| left.saturating_sub(needed)),
-        // The margin keeps a timer that fires a little late from starting an attempt too late.
-        now.retry_time_left.map(|left| left.saturating_sub(DEFAULT_MIN_RETRY)),
-    )
-    .unwrap_or(Duration::MAX);
+    let room = |left: Option<Duration>, margin| {
+        left.map_or(Duration::MAX, |left| left.saturating_sub(margin))
+    };
+    // The second margin keeps a timer that fires a little late from starting an attempt too late.
+    let room = room(now.time_left, needed).min(room(now.retry_time_left, DEFAULT_MIN_RETRY));
     if room.is_zero() || hint > room {
         return Err(StopReason::NoTime);
     }

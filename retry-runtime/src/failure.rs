@@ -45,19 +45,22 @@ pub(crate) struct Summary {
     pub elapsed: Duration,
 }
 
-/// The errors of a call's attempts so far.
+/// The errors of a call's attempts so far, in one word of the call's future.
 #[doc(hidden)]
-pub struct Errors<E>(Vec<E>);
+pub struct Errors<E>(Option<Box<Kept<E>>>);
+
+struct Kept<E>(Vec<E>);
 
 impl<E> Errors<E> {
-    pub const NONE: Self = Self(Vec::new());
+    pub const NONE: Self = Self(None);
 
     pub(crate) fn push(&mut self, error: E) {
-        if self.0.len() == MOST_ERRORS_KEPT {
+        let Kept(errors) = &mut **self.0.get_or_insert_with(|| Box::new(Kept(Vec::new())));
+        if errors.len() == MOST_ERRORS_KEPT {
             // The first error stays, because it often caused the others.
-            self.0.remove(1);
+            errors.remove(1);
         }
-        self.0.push(error);
+        errors.push(error);
     }
 
     pub(crate) fn fail(
@@ -65,7 +68,8 @@ impl<E> Errors<E> {
         summary: Summary,
         interrupted: Option<Interrupted>,
     ) -> Failure<E> {
-        Failure(Box::new(Details { errors: std::mem::take(&mut self.0), interrupted, summary }))
+        let errors = self.0.take().map_or_else(Vec::new, |kept| kept.0);
+        Failure(Box::new(Details { errors, interrupted, summary }))
     }
 }
 

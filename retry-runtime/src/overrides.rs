@@ -27,7 +27,7 @@ pub(crate) fn limit_attempts(policy: Policy) -> Policy {
     if let Some(attempts) = with_current(|scope| scope.max_attempts) {
         // `reset_after` would start the count afresh.
         let mut limited = policy.max(policy.max.min(attempts.saturating_sub(1)));
-        limited.reset_after = crate::policy::Setting::UNSET;
+        limited.reset_after = crate::time::Span::NONE;
         return limited;
     }
     policy

@@ -1,19 +1,18 @@
 //! One attempt in flight: its context, its limit, and its leave from the breaker.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-
+use super::outcome::Refusal;
+use crate::Breaker;
 use crate::context::{Frame, with_deadline};
-use crate::guards::Permit;
-use crate::time::later;
+use crate::guards::{Lent, Permit};
+use crate::site::Site;
+use crate::time::{Span, Time};
 
 pub(super) struct Attempt<'a> {
     pub frame: Frame,
-    /// `None` when no option needs it.
-    pub started: Option<Instant>,
+    /// Read only if some option needs it.
+    pub started: Time,
     /// When it is cut.
-    pub end: Option<Instant>,
+    pub end: Time,
     /// Whether `started` is still close enough to the present to count a success at. Until an
     /// alarm says otherwise it is, which saves quick attempts a second reading of the clock.
     pub started_is_recent: bool,
@@ -21,46 +20,51 @@ pub(super) struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    pub const IDLE: Self = Self {
-        frame: Frame::OUTSIDE,
-        started: None,
-        end: None,
-        started_is_recent: false,
-        permit: None,
-    };
-
     #[inline]
-    pub fn starting(now: Instant, end: Option<Instant>, permit: Option<Permit<'a>>) -> Self {
-        Self { frame: Frame::OUTSIDE, started: Some(now), end, started_is_recent: true, permit }
+    pub const fn idle() -> Self {
+        let (started, end) = (Time::LONG_AGO, Time::NEVER);
+        Self { frame: Frame::OUTSIDE, started, end, started_is_recent: false, permit: None }
+    }
+
+    /// Starts an idle attempt, unless the breaker refuses it.
+    #[inline(always)]
+    pub fn start(
+        &mut self,
+        now: Time,
+        end: Time,
+        breaker: Option<&Lent<'a, Breaker>>,
+        site: &'static Site,
+    ) -> Result<(), Refusal> {
+        (self.started, self.end, self.started_is_recent) = (now, end, true);
+        if let Some(breaker) = breaker {
+            self.permit = Some(Permit::ask(breaker, site, now).ok_or(Refusal::Breaker)?);
+        }
+        Ok(())
     }
 
     /// Runs `code` as part of this attempt.
-    #[inline]
+    #[inline(always)]
     pub fn enter<R>(&mut self, code: impl FnOnce() -> R) -> R {
         with_deadline(self.end, || self.frame.enter(code))
     }
 
     #[inline]
-    pub fn recent_time(&self) -> Instant {
-        self.started.filter(|_| self.started_is_recent).unwrap_or_else(Instant::now)
+    pub fn recent_time(&self) -> Time {
+        if self.started_is_recent { self.started } else { Time::now() }
     }
 
     /// When a pending attempt next needs attention: at its end, or sooner when its start will be
     /// older than `clock_tolerance`.
     #[inline]
-    pub fn alarm(&mut self, clock_tolerance: Option<Duration>) -> Option<Instant> {
+    pub fn alarm(&mut self, clock_tolerance: Span) -> Time {
         // With no end there is no timer, and reading the clock again is cheaper than making one.
-        self.started_is_recent &= self.end.is_some();
-        let end = self.end?;
-        Some(match (self.started, clock_tolerance) {
-            (Some(started), Some(age)) if self.started_is_recent => end.min(later(started, age)),
-            _ => end,
-        })
+        self.started_is_recent &= self.end != Time::NEVER;
+        if self.started_is_recent { self.end.min(self.started + clock_tolerance) } else { self.end }
     }
 
     /// Hears that the time `at` has come, and tells whether the attempt is over.
-    pub fn is_over(&mut self, at: Instant) -> bool {
+    pub fn is_over(&mut self, at: Time) -> bool {
         self.started_is_recent = false;
-        self.end.is_some_and(|end| end <= at)
+        self.end <= at
     }
 }

@@ -6,13 +6,11 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use pin_project_lite::pin_project;
-use tokio::time::Instant;
-
 use super::Call;
 use super::attempt::Attempt;
 use super::outcome::{Event, Outcome};
-use crate::time::{Timer, later, tighter};
+use crate::time::{Time, Timer};
+use pin_project_lite::pin_project;
 
 /// Bounds the memory of a call whose `max` is huge and whose attempts all hang.
 const MOST_HEDGES_PENDING: usize = 16;
@@ -68,13 +66,10 @@ impl<'a> Call<'a> {
 
     /// When the next hedge is due, if one may still start.
     #[inline]
-    fn hedge_time(&self) -> Option<Instant> {
-        match &self.history {
-            Some(history) => history.hedge_delay_from,
-            None => self.attempt.started,
-        }
-        .zip(self.policy.hedge.get())
-        .map(|(from, delay)| later(from, delay))
+    fn hedge_time(&self) -> Time {
+        let from =
+            self.history.as_ref().map_or(self.attempt.started, |history| history.hedge_delay_from);
+        from + self.policy.hedge
     }
 }
 
@@ -162,17 +157,21 @@ impl<'a, F: Future> Race<'a, F> {
         cx: &mut Context<'_>,
     ) -> Poll<Event<F::Output>> {
         loop {
-            let hedge_time = call.hedge_time().filter(|_| self.hedges.len() < MOST_HEDGES_PENDING);
+            let hedge_time = if self.hedges.len() < MOST_HEDGES_PENDING {
+                call.hedge_time()
+            } else {
+                Time::NEVER
+            };
             let clock_tolerance = call.clock_tolerance();
-            let (mut alarm, mut marked, mut key_generated) = (hedge_time, false, false);
+            let (mut at, mut marked, mut key_generated) = (hedge_time, false, false);
             for runner in self.runners() {
                 let (attempt, _) = self.as_mut().runner(call, runner);
-                alarm = tighter(alarm, attempt.alarm(clock_tolerance));
+                at = at.min(attempt.alarm(clock_tolerance));
                 marked |= attempt.frame.is_marked();
                 key_generated |= attempt.frame.key_generated();
             }
             call.pass_marks_outward(marked);
-            let Some(at) = alarm else { return Poll::Pending };
+
             ready!(self.as_mut().project().timer.poll_until(at, cx));
 
             for runner in self.runners() {
@@ -181,7 +180,7 @@ impl<'a, F: Future> Race<'a, F> {
                     return Poll::Ready(Event::Cut);
                 }
             }
-            if hedge_time == Some(at) && call.grant_hedge(marked, key_generated) {
+            if hedge_time == at && call.grant_hedge(marked, key_generated) {
                 return Poll::Ready(Event::HedgeDue);
             }
         }
@@ -208,7 +207,7 @@ impl<'a, F: Future> Race<'a, F> {
             return runner;
         };
         this.first.set(None);
-        call.attempt = Attempt::IDLE;
+        call.attempt = Attempt::idle();
         this.hedges.swap(0, index);
         this.hedges.truncate(1);
         Runner::Hedge(0)

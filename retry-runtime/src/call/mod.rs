@@ -6,6 +6,7 @@
 
 mod attempt;
 mod hedged;
+mod history;
 mod outcome;
 mod sequential;
 mod setback;
@@ -19,16 +20,14 @@ pub use turn::{RetryEvent, Turn};
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use self::attempt::Attempt;
+use self::history::History;
 use self::outcome::Refusal;
-use self::setback::History;
 use crate::context::{Frame, mark_enclosing_attempt};
-use crate::guards::{Lent, Permit};
+use crate::guards::Lent;
 use crate::report::CallReport;
 use crate::site::Site;
-use crate::time::{later, tighter};
+use crate::time::{Span, Time};
 use crate::{Breaker, Budget, Deadline, Policy, overrides};
 
 #[doc(hidden)]
@@ -38,7 +37,7 @@ pub struct Call<'a> {
     budget: Option<Lent<'a, Budget>>,
     breaker: Option<Lent<'a, Breaker>>,
     /// The earlier of the caller's deadline and the end of `timeout`.
-    deadline: Option<Instant>,
+    deadline: Time,
     deadline_is_timeout: bool,
     /// Whether some option needs to know when each attempt starts.
     timed: bool,
@@ -58,7 +57,7 @@ pub struct Call<'a> {
 pub struct KeyBorrow<'a>(pub(crate) PhantomData<&'a ()>);
 
 impl<'a> Call<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(site: &'static Site, policy: Policy) -> Self {
         let unlimited = policy.unlimited;
         let policy = overrides::limit_attempts(policy);
@@ -68,7 +67,7 @@ impl<'a> Call<'a> {
             policy,
             budget: (!unlimited).then(|| Lent::own(&site.budget)),
             breaker: None,
-            deadline: None,
+            deadline: Time::NEVER,
             deadline_is_timeout: false,
             timed: [timeout, attempt_timeout, hedge, reset_after, retry_for]
                 .iter()
@@ -78,14 +77,14 @@ impl<'a> Call<'a> {
             marking: false,
             report: CallReport::started(site),
             attempts: 0,
-            attempt: Attempt::IDLE,
+            attempt: Attempt::idle(),
             history: None,
         }
     }
 
     #[inline]
     pub fn deadline(&mut self, deadline: Option<Deadline>) {
-        self.deadline = deadline.map(|deadline| deadline.0);
+        self.deadline = deadline.map_or(Time::NEVER, |deadline| deadline.0);
         self.timed |= deadline.is_some();
     }
 
@@ -130,7 +129,7 @@ impl<'a> Call<'a> {
     }
 
     /// Starts the first attempt, or a retry whose wait is over.
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self) -> Result<(), Refusal> {
         if self.timed {
             self.begin_timed()?;
@@ -139,40 +138,29 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    #[inline]
     fn begin_timed(&mut self) -> Result<(), Refusal> {
-        let now = Instant::now();
-        if self.attempts == 0
-            && let Some(timeout) = self.policy.timeout.get()
-        {
-            let end = Some(later(now, timeout));
-            self.deadline = tighter(self.deadline, end);
-            self.deadline_is_timeout = self.deadline == end;
+        let now = Time::now();
+        if self.attempts == 0 {
+            let end = now + self.policy.timeout;
+            self.deadline_is_timeout = end <= self.deadline;
+            self.deadline = self.deadline.min(end);
         }
-        if self.deadline.is_some_and(|deadline| !self.has_time(now, deadline)) {
+        if !self.has_time(now) {
             return Err(Refusal::NoTime);
         }
-        self.attempt = self.admit(now).ok_or(Refusal::Breaker)?;
-        Ok(())
+        self.attempt.start(now, self.end_of_attempt(now), self.breaker.as_ref(), self.site)
     }
 
     #[inline]
-    fn has_time(&self, now: Instant, deadline: Instant) -> bool {
+    fn has_time(&self, now: Time) -> bool {
         // A retry's wait was fitted to `min_attempt`, and its timer's rounding must not undo that.
         let rounding = if self.attempts == 0 { Duration::ZERO } else { wait::TIMER_LATENESS };
-        let enough = |needed: Duration| later(now, needed.saturating_sub(rounding)) <= deadline;
-        now < deadline && self.policy.min_attempt.get().is_none_or(enough)
+        let enough = |needed: Duration| now + needed.saturating_sub(rounding) <= self.deadline;
+        now < self.deadline && self.policy.min_attempt.get().is_none_or(enough)
     }
 
-    /// An attempt that starts `now`, unless the breaker refuses it.
-    #[inline]
-    fn admit(&self, now: Instant) -> Option<Attempt<'a>> {
-        let permit = match &self.breaker {
-            Some(breaker) => Some(Permit::ask(breaker, self.site, now)?),
-            None => None,
-        };
-        let limit = self.policy.attempt_timeout.get().map(|limit| later(now, limit));
-        Some(Attempt::starting(now, tighter(limit, self.deadline), permit))
+    fn end_of_attempt(&self, started: Time) -> Time {
+        self.deadline.min(started + self.policy.attempt_timeout)
     }
 
     #[inline]
@@ -183,33 +171,28 @@ impl<'a> Call<'a> {
 
     /// How old a reading of the clock may be when the budget or the breaker counts a success.
     #[inline]
-    fn clock_tolerance(&self) -> Option<Duration> {
-        tighter(
-            self.budget.as_ref().map(|budget| budget.window.bucket_width()),
-            self.breaker.as_ref().map(|breaker| breaker.window.bucket_width()),
-        )
+    fn clock_tolerance(&self) -> Span {
+        let budget = self.budget.as_ref().map_or(Span::NONE, |budget| budget.window.bucket_width());
+        self.breaker.as_ref().map_or(budget, |breaker| budget.min(breaker.window.bucket_width()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn succeed(&mut self) {
-        if self.history.is_some() {
-            self.adopt_answered_hedge();
-        }
-        if self.budget.is_some() || self.attempt.permit.is_some() {
+        if self.budget.is_some() || self.breaker.is_some() {
             self.count_success();
         }
         self.set_mark(false);
         self.report.succeeded();
     }
 
-    #[inline]
     fn count_success(&mut self) {
-        let now = self.attempt.recent_time();
+        let attempt = self.ended_attempt();
+        let now = attempt.recent_time();
+        if let Some(permit) = &mut attempt.permit {
+            permit.answered(now);
+        }
         if let Some(budget) = &self.budget {
             budget.window.record_success(now);
-        }
-        if let Some(permit) = self.attempt.permit.take() {
-            permit.answered(now);
         }
     }
 

@@ -26,7 +26,7 @@ pin_project! {
 impl<F: Future> Future for Run<'_, '_, F> {
     type Output = Outcome<F::Output>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
         if !*this.begun {
@@ -62,7 +62,7 @@ impl<'a> Call<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn poll_begin(
         &mut self,
         timer: Pin<&mut Timer>,
@@ -75,15 +75,19 @@ impl<'a> Call<'a> {
     }
 
     /// Ready when the pending attempt's time is up.
-    #[inline]
-    fn poll_cut(&mut self, mut timer: Pin<&mut Timer>, cx: &mut Context<'_>) -> Poll<()> {
+    #[inline(always)]
+    fn poll_cut(&mut self, timer: Pin<&mut Timer>, cx: &mut Context<'_>) -> Poll<()> {
         self.pass_marks_outward(self.attempt.frame.is_marked());
-        while let Some(at) = self.attempt.alarm(self.clock_tolerance()) {
+        if self.timed { self.poll_alarms(timer, cx) } else { Poll::Pending }
+    }
+
+    fn poll_alarms(&mut self, mut timer: Pin<&mut Timer>, cx: &mut Context<'_>) -> Poll<()> {
+        loop {
+            let at = self.attempt.alarm(self.clock_tolerance());
             ready!(timer.as_mut().poll_until(at, cx));
             if self.attempt.is_over(at) {
                 return Poll::Ready(());
             }
         }
-        Poll::Pending
     }
 }

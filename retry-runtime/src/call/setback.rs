@@ -5,10 +5,9 @@ use std::fmt::Display;
 use std::mem;
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::Call;
 use super::attempt::Attempt;
+use super::history::History;
 use super::outcome::Refusal;
 use super::wait::PendingWait;
 use crate::context::inherited_deadline;
@@ -16,7 +15,7 @@ use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
 use crate::report::Moment;
 use crate::text::quote;
-use crate::time::{later, tighter};
+use crate::time::Time;
 use crate::{BreakerState, Class, Classify, Interrupted, StopReason, overrides};
 
 /// Later retries are free, so that the budget never ends a long, patient loop midway.
@@ -24,37 +23,6 @@ const RETRIES_PAID_FOR: u32 = 5;
 
 /// A server that was told the attempt's limit may report it this much before our own timer does.
 const OWN_LIMIT_ECHO: Duration = Duration::from_millis(10);
-
-#[derive(Default)]
-pub(super) struct History<'a> {
-    began: Option<Instant>,
-    progress: Progress,
-    retries_paid: u32,
-    /// The text of the last error, for an `Interrupted` to quote.
-    last_error: Option<String>,
-    /// Whether this call retried, hedged, or was told not to.
-    acted: bool,
-    /// Whether an attempt since the last wait was marked.
-    inner_gave_up: bool,
-    pub wait: Option<PendingWait>,
-    /// The waits that a test scope skipped, which still count against the call's limits.
-    skipped: Duration,
-
-    /// A hedge on its way into the race, or out of it.
-    pub hedge: Option<Attempt<'a>>,
-    pub others_pending: usize,
-    /// When the latest attempt started; `None` when no hedge may follow it.
-    pub hedge_delay_from: Option<Instant>,
-    /// When a server said to come back, in an error that arrived while others were pending.
-    not_before: Option<Instant>,
-}
-
-impl History<'_> {
-    #[inline]
-    pub fn marks_caller(&self) -> bool {
-        self.acted || self.inner_gave_up
-    }
-}
 
 /// What follows a setback.
 #[derive(Clone, Copy)]
@@ -66,26 +34,6 @@ pub(super) enum Sequel {
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn history(&mut self) -> &mut History<'a> {
-        let began = self.attempt.started;
-        self.history.get_or_insert_with(|| {
-            Box::new(History { began, hedge_delay_from: began, ..History::default() })
-        })
-    }
-
-    /// The attempt that just ended.
-    pub(super) fn ended_attempt(&mut self) -> &mut Attempt<'a> {
-        let hedge = self.history.as_mut().and_then(|history| history.hedge.as_mut());
-        hedge.unwrap_or(&mut self.attempt)
-    }
-
-    /// Makes the hedge that succeeded, if it was one, the call's attempt.
-    pub(super) fn adopt_answered_hedge(&mut self) {
-        if let Some(hedge) = self.history().hedge.take() {
-            self.attempt = hedge;
-        }
-    }
-
     /// The body returned an error; `class` is `None` when no listed cause matched.
     pub(super) fn failed(&mut self, class: Option<Class>, text: Option<&dyn Display>) -> Sequel {
         if self.timed {
@@ -96,8 +44,9 @@ impl<'a> Call<'a> {
 
     pub(super) fn unfinished(&mut self) -> Sequel {
         // It was an answer all the same, so it ends the race and makes up for earlier failures.
-        self.history();
-        self.adopt_answered_hedge();
+        if let Some(hedge) = self.history().hedge.take() {
+            self.attempt = hedge;
+        }
         let history = self.history();
         (history.others_pending, history.acted, history.inner_gave_up) = (0, false, false);
         let sequel = self.settle(Setback::Unfinished, None);
@@ -127,16 +76,19 @@ impl<'a> Call<'a> {
                 (Interrupted::CircuitOpen { attempts, last_error }, StopReason::Breaker)
             }
         };
-        let sequel = self.stop(reason, interrupted.classify(), Instant::now(), Some(&interrupted));
+        let sequel = self.stop(reason, interrupted.classify(), Time::now(), Some(&interrupted));
         (interrupted, sequel)
     }
 
     /// No attempt has answered for the `hedge` delay. A hedge that is granted waits in the history
     /// for its body; after one that is refused, the call waits for the attempts that it has.
     pub(super) fn grant_hedge(&mut self, marked: bool, key_generated: bool) -> bool {
-        let now = Instant::now();
+        let now = Time::now();
         let granted = self.ask(Setback::Slow, now, marked, key_generated).and_then(|_| {
-            let attempt = self.admit(now).ok_or(StopReason::Breaker)?;
+            let mut attempt = Attempt::idle();
+            let started =
+                attempt.start(now, self.end_of_attempt(now), self.breaker.as_ref(), self.site);
+            started.map_err(|_| StopReason::Breaker)?;
             self.pay(now).map(|()| attempt)
         });
         match granted {
@@ -145,7 +97,7 @@ impl<'a> Call<'a> {
                 self.site.report.hedging(self.site, &self.moment(now, Duration::ZERO));
                 let history = self.history();
                 history.progress.retries = history.progress.retries.saturating_add(1);
-                (history.hedge, history.hedge_delay_from) = (Some(attempt), Some(now));
+                (history.hedge, history.hedge_delay_from) = (Some(attempt), now);
                 history.acted = true;
                 self.set_mark(true);
                 true
@@ -157,7 +109,7 @@ impl<'a> Call<'a> {
                     reason,
                 );
                 let history = self.history();
-                history.hedge_delay_from = None;
+                history.hedge_delay_from = Time::NEVER;
                 history.acted |= matches!(reason, StopReason::Budget | StopReason::Breaker);
                 false
             }
@@ -169,15 +121,15 @@ impl<'a> Call<'a> {
     }
 
     fn settle(&mut self, setback: Setback, text: Option<&dyn Display>) -> Sequel {
-        let now = Instant::now();
+        let now = Time::now();
         self.history();
-        let mut attempt = mem::replace(self.ended_attempt(), Attempt::IDLE);
+        let mut attempt = mem::replace(self.ended_attempt(), Attempt::idle());
         let setback = self.tell_breaker(&mut attempt, setback, now);
-        let ran_long = attempt.started.zip(self.policy.reset_after.get());
+        let ran_long = attempt.started + self.policy.reset_after <= now;
         let history = self.history();
         history.hedge = None;
         history.inner_gave_up |= attempt.frame.is_marked() || setback.class() == Class::Exhausted;
-        if ran_long.is_some_and(|(started, long)| later(started, long) <= now) {
+        if ran_long {
             (history.progress, history.retries_paid) = (Progress::default(), 0);
         }
         if history.others_pending > 0 {
@@ -206,16 +158,16 @@ impl<'a> Call<'a> {
     }
 
     /// Also tells an attempt timeout that the server reported from a deadline that has passed.
-    fn tell_breaker(&self, attempt: &mut Attempt<'a>, setback: Setback, now: Instant) -> Setback {
-        let at_its_end = attempt.end.is_some_and(|end| end <= later(now, OWN_LIMIT_ECHO));
+    fn tell_breaker(&self, attempt: &mut Attempt<'a>, setback: Setback, now: Time) -> Setback {
+        let at_its_end = attempt.end <= now + OWN_LIMIT_ECHO;
         let out_of_time = setback.class() == Class::DeadlineExceeded;
         let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline;
         let own_limit = attempt_timed_out || (at_its_end && self.deadline_is_timeout);
-        if let Some(permit) = attempt.permit.take() {
+        if let Some(mut permit) = attempt.permit.take() {
             if setback == Setback::Unfinished || setback.class() == Class::Permanent {
                 permit.answered(now);
             } else if out_of_time && !own_limit {
-                permit.abandoned(attempt.started.unwrap_or(now), now);
+                permit.abandoned(attempt.started, now);
             } else {
                 permit.failed(now);
             }
@@ -226,13 +178,13 @@ impl<'a> Call<'a> {
     fn ask(
         &mut self,
         setback: Setback,
-        now: Instant,
+        now: Time,
         marked: bool,
         key_generated: bool,
     ) -> Result<Wait, StopReason> {
         let History { began, progress, inner_gave_up, skipped, .. } = *self.history();
-        let retry_until = began.zip(self.policy.retry_for.get()).map(|(at, span)| later(at, span));
-        let left = |end: Instant| end.saturating_duration_since(now).saturating_sub(skipped);
+        let retry_until = (began + self.policy.retry_for).if_ever();
+        let left = |end: Time| end.since(now).saturating_sub(skipped);
         let situation = Situation {
             setback,
             progress,
@@ -249,7 +201,7 @@ impl<'a> Call<'a> {
         decide(&self.policy, &situation, overrides::random_draw())
     }
 
-    fn pay(&self, now: Instant) -> Result<(), StopReason> {
+    fn pay(&self, now: Time) -> Result<(), StopReason> {
         let paid = self.budget.as_ref().is_none_or(|budget| budget.withdraw(now));
         if paid { Ok(()) } else { Err(StopReason::Budget) }
     }
@@ -258,7 +210,7 @@ impl<'a> Call<'a> {
         &mut self,
         wait: Wait,
         is_poll: bool,
-        now: Instant,
+        now: Time,
         text: Option<&dyn Display>,
     ) -> Sequel {
         let total = wait.hint + wait.backoff;
@@ -285,7 +237,7 @@ impl<'a> Call<'a> {
         &mut self,
         reason: StopReason,
         class: Class,
-        now: Instant,
+        now: Time,
         text: Option<&dyn Display>,
     ) -> Sequel {
         let refused = match reason {
@@ -302,42 +254,17 @@ impl<'a> Call<'a> {
         Sequel::Stop(self.summary(reason, class, now))
     }
 
-    fn earliest_deadline(&self) -> Option<Instant> {
-        tighter(self.deadline, inherited_deadline())
+    fn earliest_deadline(&self) -> Option<Time> {
+        self.deadline.min(inherited_deadline()).if_ever()
     }
 
-    fn moment(&self, now: Instant, wait: Duration) -> Moment {
-        let time_left = self.earliest_deadline().map(|end| end.saturating_duration_since(now));
+    fn moment(&self, now: Time, wait: Duration) -> Moment {
+        let time_left = self.earliest_deadline().map(|end| end.since(now));
         Moment { attempt: self.attempts, wait, time_left }
     }
 
-    fn summary(&mut self, reason: StopReason, class: Class, now: Instant) -> Summary {
-        let elapsed = now.saturating_duration_since(self.history().began.unwrap_or(now));
+    fn summary(&mut self, reason: StopReason, class: Class, now: Time) -> Summary {
+        let elapsed = now.since(self.history().began);
         Summary { reason, class, attempts: self.attempts, elapsed }
-    }
-}
-
-impl History<'_> {
-    /// An error cannot end the call while others are pending, but it may forbid more hedges.
-    fn await_others(&mut self, class: Class, now: Instant) {
-        if class != Class::Transient {
-            self.hedge_delay_from = None;
-        }
-        if let Class::RetryAfter(hint) = class {
-            self.not_before = self.not_before.max(Some(later(now, hint)));
-        }
-    }
-
-    fn with_earlier_hint(&mut self, setback: Setback, now: Instant) -> Setback {
-        let earlier = self.not_before.take().map(|at| at.saturating_duration_since(now));
-        match (setback, earlier) {
-            (Setback::Failed(Class::Transient), Some(earlier)) => {
-                Setback::Failed(Class::RetryAfter(earlier))
-            }
-            (Setback::Failed(Class::RetryAfter(hint)), Some(earlier)) => {
-                Setback::Failed(Class::RetryAfter(hint.max(earlier)))
-            }
-            _ => setback,
-        }
     }
 }

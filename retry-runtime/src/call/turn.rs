@@ -84,7 +84,7 @@ enum Last<T, E> {
 }
 
 impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(
         text: TextOf<E>,
         outcome: Outcome<Result<T, E>>,
@@ -93,13 +93,13 @@ impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
         Self { call, event: outcome.0, text, convert: None, finished: true }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn interruptible(mut self, convert: fn(Interrupted) -> E) -> Self {
         self.convert = Some(convert);
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn until(mut self, is_finished: impl FnOnce(&T) -> bool) -> Self {
         if let Event::Returned(Ok(value)) = &self.event {
             self.finished = is_finished(value);
@@ -108,12 +108,12 @@ impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
     }
 
     /// A pointer, where `when` takes any function, so that a missing `Classify` is one error.
-    #[inline]
+    #[inline(always)]
     pub fn classify(self, classify: fn(&E) -> Class) -> Verdict<T, E> {
         self.when(classify)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn when<V: BoolOrClass>(self, classify: impl FnOnce(&E) -> V) -> Verdict<T, E> {
         match self.event {
             Event::Returned(Ok(value)) if self.finished => {
@@ -153,7 +153,7 @@ fn judge<T, E, V: BoolOrClass>(
 }
 
 impl<T, E> Verdict<T, E> {
-    #[inline]
+    #[inline(always)]
     pub fn on_retry<Ignored>(self, observe: impl FnOnce(&RetryEvent<'_, E>) -> Ignored) -> Self {
         if let Self::Setback(Judged { last, sequel: Sequel::Retry(moment) }) = &self {
             let error = if let Last::Error(error) = last { Some(error) } else { None };
@@ -164,7 +164,7 @@ impl<T, E> Verdict<T, E> {
     }
 
     /// The call's result, or `None` when the loop goes round again.
-    #[inline]
+    #[inline(always)]
     pub fn finish(self) -> Option<Result<T, E>> {
         match self {
             Self::Success(value) => Some(Ok(value)),
@@ -173,7 +173,7 @@ impl<T, E> Verdict<T, E> {
     }
 
     /// [`finish`](Self::finish), for `all_errors`.
-    #[inline]
+    #[inline(always)]
     pub fn collect(self, errors: &mut Errors<E>) -> Option<Result<T, Failure<E>>> {
         match self {
             Self::Success(value) => Some(Ok(value)),

@@ -4,10 +4,8 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use crate::context::inherited_deadline;
-use crate::time::{TICK, Timer, later};
+use crate::time::{TICK, Time, Timer};
 
 /// How late a healthy timer fires: it rounds up to a tick, and so does the thread's sleep.
 pub(super) const TIMER_LATENESS: Duration = TICK.saturating_mul(2);
@@ -18,21 +16,17 @@ const ZERO_WAITS_PER_TICK: u32 = 256;
 
 pub(super) struct PendingWait {
     /// `None` for a zero wait.
-    until: Option<Instant>,
+    until: Option<Time>,
     yielded: bool,
     overslept: bool,
 }
 
 impl PendingWait {
-    pub fn new(now: Instant, wait: Duration, attempts: u32) -> Self {
+    pub fn new(now: Time, wait: Duration, attempts: u32) -> Self {
         let least =
             if attempts.is_multiple_of(ZERO_WAITS_PER_TICK) { TICK } else { Duration::ZERO };
         let wait = wait.max(least);
-        Self {
-            until: (!wait.is_zero()).then(|| later(now, wait)),
-            yielded: false,
-            overslept: false,
-        }
+        Self { until: (!wait.is_zero()).then(|| now + wait), yielded: false, overslept: false }
     }
 
     /// Always yields at least once, so that a loop of quick failures cannot hold the thread.
@@ -47,9 +41,9 @@ impl PendingWait {
         }
         // After a stall the inherited deadline may have passed. Whoever set it is about to cut
         // this call, and gets the time to do so before another request is sent.
-        if !self.overslept && inherited_deadline().is_some_and(|end| end <= Instant::now()) {
+        if !self.overslept && inherited_deadline().if_ever().is_some_and(|end| end <= Time::now()) {
             self.overslept = true;
-            self.until = Some(later(Instant::now(), TIMER_LATENESS));
+            self.until = Some(Time::now() + TIMER_LATENESS);
             return self.poll(timer, cx);
         }
         Poll::Ready(())
@@ -57,7 +51,7 @@ impl PendingWait {
 
     pub fn block(self) {
         match self.until {
-            Some(until) => std::thread::sleep(until.saturating_duration_since(Instant::now())),
+            Some(until) => std::thread::sleep(until.since(Time::now())),
             None => std::thread::yield_now(),
         }
     }

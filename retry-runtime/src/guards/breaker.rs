@@ -6,14 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::circuit::{Circuit, Thresholds};
 use super::lock;
 use super::window::Window;
 use crate::report::BreakerReport;
 use crate::site::Site;
-use crate::time::{TICK, bounded};
+use crate::time::{TICK, Time, bounded};
 
 /// A circuit breaker for the calls that share it.
 ///
@@ -139,10 +137,10 @@ impl Breaker {
     /// The state now, for a health check. An open breaker turns half-open when its cool-off ends,
     /// even if no call comes.
     pub fn state(&self) -> BreakerState {
-        self.state_at(Instant::now())
+        self.state_at(Time::now())
     }
 
-    pub(crate) fn state_at(&self, now: Instant) -> BreakerState {
+    pub(crate) fn state_at(&self, now: Time) -> BreakerState {
         match self.closed_era() {
             Some(_) => BreakerState::Closed,
             None => self.update(now, None, |circuit| circuit.state()),
@@ -157,7 +155,7 @@ impl Breaker {
     /// Brings the circuit up to `now`, applies `change`, and reports each new state.
     pub(super) fn update<R>(
         &self,
-        now: Instant,
+        now: Time,
         site: Option<&'static Site>,
         change: impl FnOnce(&mut Circuit) -> R,
     ) -> R {

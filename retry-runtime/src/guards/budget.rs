@@ -4,12 +4,10 @@ use std::fmt;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::lock;
 use super::steady::SteadyClock;
 use super::window::Window;
-use crate::time::bounded;
+use crate::time::{Time, bounded};
 
 /// A limit on the retries and hedges of all the calls that share it.
 ///
@@ -95,14 +93,14 @@ impl Budget {
 
     /// How many retries the budget would allow now.
     pub fn available(&self) -> u64 {
-        let now = Instant::now();
+        let now = Time::now();
         let mut debt = lock(&self.debt);
         let time = debt.clock.read(now);
         self.earned(now).saturating_add(self.left_in_reserve(&debt, time))
     }
 
     /// Pays for one retry, if it can.
-    pub(crate) fn withdraw(&self, now: Instant) -> bool {
+    pub(crate) fn withdraw(&self, now: Time) -> bool {
         let mut debt = lock(&self.debt);
         let time = debt.clock.read(now);
         if self.earned(now) > 0 {
@@ -115,7 +113,7 @@ impl Budget {
         true
     }
 
-    fn earned(&self, now: Instant) -> u64 {
+    fn earned(&self, now: Time) -> u64 {
         let totals = self.window.totals(now);
         (totals.successes.saturating_mul(self.percent.into()) / 100).saturating_sub(totals.failures)
     }

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::BreakerState;
 use super::steady::SteadyClock;
 use super::window::Totals;
 use crate::overrides;
+use crate::time::Time;
 
 /// What an attempt showed of the dependency.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +69,7 @@ impl Circuit {
     }
 
     /// Lets time pass, which ends a cool-off and frees the slots of probes that hang.
-    pub fn advance(&mut self, now: Instant) {
+    pub fn advance(&mut self, now: Time) {
         self.time = self.clock.read(now);
         match &mut self.phase {
             Phase::Open { until } if *until <= self.time => {

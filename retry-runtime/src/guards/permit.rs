@@ -3,13 +3,11 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use tokio::time::Instant;
-
 use super::circuit::Health;
 use super::{Breaker, Lent};
 use crate::context::inherited_deadline;
 use crate::site::Site;
-use crate::time::later;
+use crate::time::Time;
 
 /// An attempt that its caller cut sooner than this says nothing about the dependency.
 const FAIR_CHANCE: Duration = Duration::from_millis(100);
@@ -23,25 +21,27 @@ pub(crate) struct Permit<'a> {
     probe_id: u32,
     /// The inherited deadline, if it gives the attempt a fair chance. Whoever set it cuts by
     /// dropping the attempt, so a drop at that time is all there is to see.
-    abandoned_at: Option<Instant>,
+    abandoned_at: Time,
 }
 
 impl<'a> Permit<'a> {
     #[inline]
-    pub fn ask(breaker: &Lent<'a, Breaker>, site: &'static Site, now: Instant) -> Option<Self> {
+    pub fn ask(breaker: &Lent<'a, Breaker>, site: &'static Site, now: Time) -> Option<Self> {
         let (era, probe_id) = match breaker.closed_era() {
             Some(era) => (era, 0),
             None => breaker.update(now, Some(site), |circuit| {
                 Some((breaker.era.load(Relaxed), circuit.admit(&breaker.limits)?))
             })?,
         };
-        let abandoned_at = inherited_deadline().filter(|&end| had_fair_chance(now, end));
+        let abandoned_at = Some(inherited_deadline())
+            .filter(|&end| had_fair_chance(now, end))
+            .unwrap_or(Time::NEVER);
         Some(Self { breaker: breaker.clone(), site, era, probe_id, abandoned_at })
     }
 
     #[inline]
-    pub fn answered(mut self, now: Instant) {
-        self.abandoned_at = None;
+    pub fn answered(&mut self, now: Time) {
+        self.abandoned_at = Time::NEVER;
         if self.probe_id != 0 {
             self.record(Some(Health::Answered), now);
         } else if self.breaker.era.load(Relaxed) == self.era {
@@ -53,18 +53,18 @@ impl<'a> Permit<'a> {
         }
     }
 
-    pub fn failed(mut self, now: Instant) {
+    pub fn failed(mut self, now: Time) {
         self.record(Some(Health::Failed), now);
     }
 
     /// The caller's deadline ended an attempt that began at `started`.
-    pub fn abandoned(mut self, started: Instant, now: Instant) {
+    pub fn abandoned(mut self, started: Time, now: Time) {
         self.record(had_fair_chance(started, now).then_some(Health::Abandoned), now);
     }
 
     #[cold]
-    fn record(&mut self, health: Option<Health>, now: Instant) {
-        self.abandoned_at = None;
+    fn record(&mut self, health: Option<Health>, now: Time) {
+        self.abandoned_at = Time::NEVER;
         let probe_id = std::mem::take(&mut self.probe_id);
         let breaker = &*self.breaker;
         breaker.update(now, Some(self.site), |circuit| {
@@ -84,8 +84,8 @@ impl<'a> Permit<'a> {
 
     #[cold]
     fn dropped_in_flight(&mut self) {
-        let now = Instant::now();
-        let abandoned = self.abandoned_at.is_some_and(|end| end <= now);
+        let now = Time::now();
+        let abandoned = self.abandoned_at <= now;
         if abandoned || self.probe_id != 0 {
             self.record(abandoned.then_some(Health::Abandoned), now);
         }
@@ -95,13 +95,13 @@ impl<'a> Permit<'a> {
 impl Drop for Permit<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.probe_id != 0 || self.abandoned_at.is_some() {
+        if self.probe_id != 0 || self.abandoned_at != Time::NEVER {
             self.dropped_in_flight();
         }
     }
 }
 
 #[inline]
-fn had_fair_chance(started: Instant, ended: Instant) -> bool {
-    later(started, FAIR_CHANCE) <= ended
+fn had_fair_chance(started: Time, ended: Time) -> bool {
+    started + FAIR_CHANCE <= ended
 }

@@ -6,7 +6,7 @@
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use tokio::time::Instant;
+use crate::time::Time;
 
 pub(super) struct SteadyClock {
     elapsed: Duration,
@@ -14,8 +14,8 @@ pub(super) struct SteadyClock {
 }
 
 struct Seen {
-    latest: Instant,
-    last: Instant,
+    latest: Time,
+    last: Time,
     /// A paused runtime has one thread, so two readings on one thread come from one clock.
     last_on: ThreadId,
 }
@@ -26,14 +26,14 @@ impl SteadyClock {
     }
 
     /// The time that has passed since the first reading.
-    pub fn read(&mut self, now: Instant) -> Duration {
+    pub fn read(&mut self, now: Time) -> Duration {
         let thread = thread::current().id();
         let (since, latest) = match &self.seen {
             Some(seen) if now < seen.latest && seen.last_on == thread => (seen.last, seen.latest),
             Some(seen) => (seen.latest, seen.latest.max(now)),
             None => (now, now),
         };
-        self.elapsed = self.elapsed.saturating_add(now.saturating_duration_since(since));
+        self.elapsed = self.elapsed.saturating_add(now.since(since));
         self.seen = Some(Seen { latest, last: now, last_on: thread });
         self.elapsed
     }

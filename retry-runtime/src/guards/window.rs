@@ -3,26 +3,27 @@
 //! Every call records a success, so each thread counts those on a cache line of its own, with no
 //! lock. Failures are rare and are counted in one place.
 
-use std::cell::Cell;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
-use tokio::time::Instant;
-
-use crate::time::{TICK, bounded};
+use crate::time::{Span, TICK, Time, bounded};
 
 const BUCKETS: usize = 10;
+/// More than the buckets, so that a mask finds a slot and a ring fills its cache lines.
+const SLOTS: usize = 16;
 const SHARDS: usize = 16;
 
 pub(crate) struct Window {
-    bucket_width: Duration,
+    bucket_width: Span,
     counts: OnceLock<Counts>,
 }
 
 struct Counts {
-    origin: Instant,
+    origin: Time,
+    /// 2^64 over the bucket's width, because multiplying is much quicker than dividing.
+    buckets_per_nano: i64,
     successes: [Ring; SHARDS],
     failures: Ring,
 }
@@ -35,12 +36,12 @@ pub(crate) struct Totals {
 impl Window {
     /// Ten seconds: long enough to smooth out a blip, and short enough to follow an outage.
     pub const fn new() -> Self {
-        Self { bucket_width: Duration::from_secs(1), counts: OnceLock::new() }
+        Self { bucket_width: Span::of(Duration::from_secs(1)), counts: OnceLock::new() }
     }
 
     pub const fn set_length(&mut self, length: Duration) {
-        let nanos = bounded(length, Duration::ZERO).as_nanos() as u64 / BUCKETS as u64;
-        self.bucket_width = bounded(Duration::from_nanos(nanos), TICK);
+        let nanos = Span::of(length).nanos() / BUCKETS as u64;
+        self.bucket_width = Span::of(bounded(Duration::from_nanos(nanos), TICK));
     }
 
     /// The window with this length and no counts.
@@ -51,22 +52,22 @@ impl Window {
 
     /// A reading of the clock that is at most this old is good enough to record with.
     #[inline]
-    pub fn bucket_width(&self) -> Duration {
+    pub fn bucket_width(&self) -> Span {
         self.bucket_width
     }
 
-    #[inline]
-    pub fn record_success(&self, now: Instant) {
+    #[inline(always)]
+    pub fn record_success(&self, now: Time) {
         let (counts, bucket) = self.at(now);
         counts.successes[shard_of_this_thread()].add(bucket);
     }
 
-    pub fn record_failure(&self, now: Instant) {
+    pub fn record_failure(&self, now: Time) {
         let (counts, bucket) = self.at(now);
         counts.failures.add(bucket);
     }
 
-    pub fn totals(&self, now: Instant) -> Totals {
+    pub fn totals(&self, now: Time) -> Totals {
         let (counts, bucket) = self.at(now);
         Totals {
             successes: counts.successes.iter().map(|ring| ring.total(bucket)).sum(),
@@ -83,20 +84,19 @@ impl Window {
     /// The number of the bucket that holds `now`. It is negative when the clock has run backwards,
     /// as it does between paused runtimes.
     #[inline]
-    fn at(&self, now: Instant) -> (&Counts, i64) {
-        let counts = self.counts.get_or_init(|| Counts::starting(now));
-        let nanos = match now.checked_duration_since(counts.origin) {
-            Some(after) => after.as_nanos() as i64,
-            None => -((counts.origin - now).as_nanos() as i64),
-        };
-        (counts, nanos.div_euclid(self.bucket_width.as_nanos() as i64))
+    fn at(&self, now: Time) -> (&Counts, i64) {
+        let counts = self.counts.get_or_init(|| Counts::starting(now, self.bucket_width));
+        let buckets =
+            i128::from(now.nanos_since(counts.origin)) * i128::from(counts.buckets_per_nano);
+        (counts, (buckets >> 64) as i64)
     }
 }
 
 impl Counts {
     #[cold]
-    fn starting(origin: Instant) -> Self {
-        Self { origin, successes: Default::default(), failures: Ring::default() }
+    fn starting(origin: Time, bucket_width: Span) -> Self {
+        let buckets_per_nano = (1u128 << 64).div_ceil(bucket_width.nanos().into()) as i64;
+        Self { origin, buckets_per_nano, successes: Default::default(), failures: Ring::default() }
     }
 }
 
@@ -104,12 +104,12 @@ impl Counts {
 /// that one atomic update can both recycle the slot and count.
 #[derive(Default)]
 #[repr(align(128))]
-struct Ring([AtomicU64; BUCKETS]);
+struct Ring([AtomicU64; SLOTS]);
 
 impl Ring {
     #[inline]
     fn add(&self, bucket: i64) {
-        let slot = &self.0[bucket.rem_euclid(BUCKETS as i64) as usize];
+        let slot = &self.0[bucket as usize % SLOTS];
         let _always_updated = slot.fetch_update(Relaxed, Relaxed, |word| {
             let count = if age(word, bucket) == 0 { word as u32 } else { 0 };
             Some(((bucket as u64) << 32) + u64::from(count.saturating_add(1)))
@@ -132,9 +132,7 @@ fn age(word: u64, bucket: i64) -> i32 {
 #[inline]
 fn shard_of_this_thread() -> usize {
     static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
-    thread_local!(static SHARD: Cell<Option<usize>> = const { Cell::new(None) });
+    thread_local!(static SHARD: usize = THREADS_SEEN.fetch_add(1, Relaxed));
 
-    let shard = SHARD.get().unwrap_or_else(|| THREADS_SEEN.fetch_add(1, Relaxed));
-    SHARD.set(Some(shard));
-    shard % SHARDS
+    SHARD.with(|shard| shard % SHARDS)
 }

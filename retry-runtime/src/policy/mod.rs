@@ -3,10 +3,9 @@
 #[cfg(feature = "serde")]
 mod config;
 
-use std::fmt;
 use std::time::Duration;
 
-use crate::time::bounded;
+use crate::time::Span;
 
 /// Four attempts outlast most blips, and a failure still comes within a second.
 const DEFAULT_MAX: u32 = 3;
@@ -59,15 +58,15 @@ pub struct Policy {
     pub(crate) unlimited: bool,
     pub(crate) jitter: Jitter,
     pub(crate) factor: f64,
-    base: Setting,
-    cap: Setting,
-    pub(crate) timeout: Setting,
-    pub(crate) attempt_timeout: Setting,
-    pub(crate) min_attempt: Setting,
-    max_retry_after: Setting,
-    pub(crate) hedge: Setting,
-    pub(crate) reset_after: Setting,
-    pub(crate) retry_for: Setting,
+    base: Span,
+    cap: Span,
+    pub(crate) timeout: Span,
+    pub(crate) attempt_timeout: Span,
+    pub(crate) min_attempt: Span,
+    max_retry_after: Span,
+    pub(crate) hedge: Span,
+    pub(crate) reset_after: Span,
+    pub(crate) retry_for: Span,
 }
 
 macro_rules! duration_setters {
@@ -75,7 +74,7 @@ macro_rules! duration_setters {
         $(#[$doc])*
         #[inline]
         pub const fn $name(mut self, duration: Duration) -> Self {
-            self.$name = Setting(bounded(duration, Duration::ZERO).as_nanos() as u64);
+            self.$name = Span::of(duration);
             self
         }
     )*};
@@ -90,15 +89,15 @@ impl Policy {
             unlimited: false,
             jitter: Jitter::Full,
             factor: DEFAULT_FACTOR,
-            base: Setting::UNSET,
-            cap: Setting::UNSET,
-            timeout: Setting::UNSET,
-            attempt_timeout: Setting::UNSET,
-            min_attempt: Setting::UNSET,
-            max_retry_after: Setting::UNSET,
-            hedge: Setting::UNSET,
-            reset_after: Setting::UNSET,
-            retry_for: Setting::UNSET,
+            base: Span::NONE,
+            cap: Span::NONE,
+            timeout: Span::NONE,
+            attempt_timeout: Span::NONE,
+            min_attempt: Span::NONE,
+            max_retry_after: Span::NONE,
+            hedge: Span::NONE,
+            reset_after: Span::NONE,
+            retry_for: Span::NONE,
         }
     }
 
@@ -169,29 +168,5 @@ impl Policy {
 impl Default for Policy {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-/// An optional duration in half the space, because every call's future holds nine of them.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Setting(u64);
-
-impl Setting {
-    pub const UNSET: Self = Self(u64::MAX);
-
-    #[inline]
-    pub fn is_set(self) -> bool {
-        self != Self::UNSET
-    }
-
-    #[inline]
-    pub fn get(self) -> Option<Duration> {
-        self.is_set().then(|| Duration::from_nanos(self.0))
-    }
-}
-
-impl fmt::Debug for Setting {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.get().fmt(f)
     }
 }

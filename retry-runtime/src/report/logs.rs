@@ -8,13 +8,13 @@ use std::fmt::Display;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::time::Instant;
 use tracing::Level;
 
 use super::{Moment, state_label};
 use crate::guards::lock;
 use crate::site::Site;
 use crate::text::quote;
+use crate::time::Time;
 use crate::{BreakerState, StopReason};
 
 const CALL_EVENT_INTERVAL: Duration = Duration::from_secs(60);
@@ -26,7 +26,7 @@ pub(super) struct Throttle(Mutex<Vec<Raised>>);
 
 struct Raised {
     kind: &'static str,
-    at: Instant,
+    at: Time,
     suppressed: u64,
 }
 
@@ -37,13 +37,13 @@ impl Throttle {
 
     /// If this event is to be raised, how many of its kind were not since the last that was.
     fn raise(&self, kind: &'static str, interval: Duration) -> Option<u64> {
-        let now = Instant::now();
+        let now = Time::now();
         let mut raised = lock(&self.0);
         let Some(last) = raised.iter_mut().find(|raised| raised.kind == kind) else {
             raised.push(Raised { kind, at: now, suppressed: 0 });
             return Some(0);
         };
-        if now.max(last.at) - now.min(last.at) < interval {
+        if now.max(last.at).since(now.min(last.at)) < interval {
             last.suppressed += 1;
             return None;
         }
