@@ -81,7 +81,6 @@ impl Time {
     /// Where [`ORIGIN`] lies: decades from zero, because a paused clock can be behind it.
     const AT_ORIGIN: u64 = 1 << 60;
 
-    #[inline]
     pub fn now() -> Self {
         Self::of(Instant::now())
     }

@@ -49,6 +49,7 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
         #site #key #held
         let mut #call = #runtime::__private::Call::new(&__RETRY_SITE, #policy);
         #(#call.#settings;)*
+        #call.begin();
     }
 }
 

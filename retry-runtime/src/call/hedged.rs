@@ -18,7 +18,7 @@ const MOST_HEDGES_PENDING: usize = 16;
 pin_project! {
     #[doc(hidden)]
     pub struct Race<'a, F> {
-        begun: bool,
+
         #[pin]
         timer: Timer,
         // Stored inline, so that a call that needs no hedge allocates nothing.
@@ -40,8 +40,7 @@ pub struct Next<'c, 'a, F> {
 }
 
 impl<F> Race<'_, F> {
-    pub const EMPTY: Self =
-        Self { begun: false, timer: Timer::unset(), first: None, hedges: Vec::new() };
+    pub const EMPTY: Self = Self { timer: Timer::unset(), first: None, hedges: Vec::new() };
 }
 
 impl<'a> Call<'a> {
@@ -58,7 +57,7 @@ impl<'a> Call<'a> {
             this.hedges.push(Hedge { body: Box::pin(body), attempt });
         } else if others == 0 {
             this.hedges.clear();
-            *this.begun = false;
+
             { this.first }.set(Some(body));
         }
         Next { call: self, race }
@@ -79,15 +78,8 @@ impl<F: Future> Future for Next<'_, '_, F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let Self { call, race } = self.get_mut();
-        let this = race.as_mut().project();
-        if !*this.begun {
-            if let Err(refusal) = ready!(call.poll_begin(this.timer, cx)) {
-                return Poll::Ready(Outcome(Event::Refused(refusal)));
-            }
-            *this.begun = true;
-            if let Some(history) = &mut call.history {
-                history.hedge_delay_from = call.attempt.started;
-            }
+        if let Err(refusal) = ready!(call.poll_begun(race.as_mut().project().timer, cx)) {
+            return Poll::Ready(Outcome(Event::Refused(refusal)));
         }
         Poll::Ready(Outcome(match race.as_mut().poll_bodies(call, cx) {
             Poll::Ready(result) => Event::Returned(result),

@@ -45,12 +45,23 @@ pub struct Call<'a> {
     retry_nested: bool,
     /// Whether the enclosing attempt now carries this call's mark.
     marking: bool,
+    phase: Phase,
     report: CallReport,
     attempts: u32,
     /// The attempt in flight; with hedging, the one that is not a hedge.
     attempt: Attempt<'a>,
     /// Made at the first setback, so that a successful call carries and allocates none of it.
     history: Option<Box<History<'a>>>,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// An attempt has begun.
+    Running,
+    /// The next attempt was refused, which ends the call.
+    Refused(Refusal),
+    /// The next attempt begins after a wait.
+    Waiting,
 }
 
 /// Keeps a key borrowed, and so unchanged, without holding it across an await.
@@ -75,6 +86,7 @@ impl<'a> Call<'a> {
             keyed: false,
             retry_nested: unlimited,
             marking: false,
+            phase: Phase::Waiting,
             report: CallReport::started(site),
             attempts: 0,
             attempt: Attempt::idle(),
@@ -128,16 +140,20 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Starts the first attempt, or a retry whose wait is over.
+    /// Begins the first attempt, or a retry whose wait is over. The expansion calls it before its
+    /// loop, where the compiler still knows the options and removes what they do not need.
     #[inline(always)]
-    fn begin(&mut self) -> Result<(), Refusal> {
-        if self.timed {
-            self.begin_timed()?;
-        }
-        self.attempt.frame = self.next_frame();
-        Ok(())
+    pub fn begin(&mut self) {
+        self.phase = match if self.timed { self.begin_timed() } else { Ok(()) } {
+            Ok(()) => {
+                self.attempt.frame = self.next_frame();
+                Phase::Running
+            }
+            Err(refusal) => Phase::Refused(refusal),
+        };
     }
 
+    #[inline(always)]
     fn begin_timed(&mut self) -> Result<(), Refusal> {
         let now = Time::now();
         if self.attempts == 0 {
@@ -151,7 +167,7 @@ impl<'a> Call<'a> {
         self.attempt.start(now, self.end_of_attempt(now), self.breaker.as_ref(), self.site)
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_time(&self, now: Time) -> bool {
         // A retry's wait was fitted to `min_attempt`, and its timer's rounding must not undo that.
         let rounding = if self.attempts == 0 { Duration::ZERO } else { wait::TIMER_LATENESS };
@@ -159,6 +175,7 @@ impl<'a> Call<'a> {
         now < self.deadline && self.policy.min_attempt.get().is_none_or(enough)
     }
 
+    #[inline]
     fn end_of_attempt(&self, started: Time) -> Time {
         self.deadline.min(started + self.policy.attempt_timeout)
     }

@@ -5,8 +5,8 @@ use std::task::{Context, Poll, ready};
 
 use pin_project_lite::pin_project;
 
-use super::Call;
 use super::outcome::{Event, Outcome, Refusal};
+use super::{Call, Phase};
 use crate::time::Timer;
 
 pin_project! {
@@ -15,7 +15,7 @@ pin_project! {
     /// Written by hand because an `async fn` would store the body twice.
     pub struct Run<'c, 'a, F> {
         call: &'c mut Call<'a>,
-        begun: bool,
+
         #[pin]
         timer: Timer,
         #[pin]
@@ -29,11 +29,8 @@ impl<F: Future> Future for Run<'_, '_, F> {
     #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
-        if !*this.begun {
-            if let Err(refusal) = ready!(this.call.poll_begin(this.timer.as_mut(), cx)) {
-                return Poll::Ready(Outcome(Event::Refused(refusal)));
-            }
-            *this.begun = true;
+        if let Err(refusal) = ready!(this.call.poll_begun(this.timer.as_mut(), cx)) {
+            return Poll::Ready(Outcome(Event::Refused(refusal)));
         }
         match this.call.attempt.enter(|| this.body.poll(cx)) {
             Poll::Ready(result) => Poll::Ready(Outcome(Event::Returned(result))),
@@ -45,33 +42,52 @@ impl<F: Future> Future for Run<'_, '_, F> {
 impl<'a> Call<'a> {
     #[inline]
     pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, F> {
-        Run { call: self, begun: false, timer: Timer::unset(), body }
+        Run { call: self, timer: Timer::unset(), body }
     }
 
     #[inline]
     pub fn run_blocking<R>(&mut self, body: impl FnOnce() -> R) -> Outcome<R> {
         if let Some(wait) = self.history.as_mut().and_then(|history| history.wait.take()) {
             wait.block();
+            self.begin_retry();
         }
-        Outcome(match self.begin() {
-            Ok(()) => {
-                self.attempt.started_is_recent = false;
-                Event::Returned(self.attempt.enter(body))
-            }
-            Err(refusal) => Event::Refused(refusal),
+        self.attempt.started_is_recent = false;
+        Outcome(match self.phase {
+            Phase::Refused(refusal) => Event::Refused(refusal),
+            _ => Event::Returned(self.attempt.enter(body)),
         })
     }
 
+    /// Ready when the attempt has begun, or has been refused.
     #[inline(always)]
-    pub(super) fn poll_begin(
+    pub(super) fn poll_begun(
         &mut self,
         timer: Pin<&mut Timer>,
         cx: &mut Context<'_>,
     ) -> Poll<Result<(), Refusal>> {
-        if let Some(wait) = self.history.as_mut().and_then(|history| history.wait.as_mut()) {
-            ready!(wait.poll(timer, cx));
+        match self.phase {
+            Phase::Running => Poll::Ready(Ok(())),
+            _ => self.poll_wait(timer, cx),
         }
-        Poll::Ready(self.begin())
+    }
+
+    #[cold]
+    fn poll_wait(
+        &mut self,
+        timer: Pin<&mut Timer>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Result<(), Refusal>> {
+        if let Some(wait) = &mut self.history().wait {
+            ready!(wait.poll(timer, cx));
+            self.begin_retry();
+        }
+        Poll::Ready(if let Phase::Refused(refusal) = self.phase { Err(refusal) } else { Ok(()) })
+    }
+
+    #[cold]
+    fn begin_retry(&mut self) {
+        self.begin();
+        self.history().hedge_delay_from = self.attempt.started;
     }
 
     /// Ready when the pending attempt's time is up.

@@ -5,11 +5,11 @@ use std::fmt::Display;
 use std::mem;
 use std::time::Duration;
 
-use super::Call;
 use super::attempt::Attempt;
 use super::history::History;
 use super::outcome::Refusal;
 use super::wait::PendingWait;
+use super::{Call, Phase};
 use crate::context::inherited_deadline;
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
@@ -230,6 +230,7 @@ impl<'a> Call<'a> {
             self.set_mark(true);
             self.site.report.retrying(self.site, &moment, text);
         }
+        self.phase = Phase::Waiting;
         Sequel::Retry(moment)
     }
 

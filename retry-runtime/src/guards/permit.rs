@@ -25,18 +25,24 @@ pub(crate) struct Permit<'a> {
 }
 
 impl<'a> Permit<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn ask(breaker: &Lent<'a, Breaker>, site: &'static Site, now: Time) -> Option<Self> {
         let (era, probe_id) = match breaker.closed_era() {
             Some(era) => (era, 0),
-            None => breaker.update(now, Some(site), |circuit| {
-                Some((breaker.era.load(Relaxed), circuit.admit(&breaker.limits)?))
-            })?,
+            None => Self::ask_to_probe(breaker, site, now)?,
         };
         let abandoned_at = Some(inherited_deadline())
             .filter(|&end| had_fair_chance(now, end))
             .unwrap_or(Time::NEVER);
         Some(Self { breaker: breaker.clone(), site, era, probe_id, abandoned_at })
+    }
+
+    /// The era, and the probe's id.
+    #[cold]
+    fn ask_to_probe(breaker: &Breaker, site: &'static Site, now: Time) -> Option<(u32, u32)> {
+        breaker.update(now, Some(site), |circuit| {
+            Some((breaker.era.load(Relaxed), circuit.admit(&breaker.limits)?))
+        })
     }
 
     #[inline]
