@@ -68,10 +68,10 @@ pub trait IsResultOfFailure<T, E> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T, E> IsResultOfFailure<T, E> for Result<T, Failure<E>> {
+impl<T, E, R: sealed::Is<Result<T, Failure<E>>>> IsResultOfFailure<T, E> for R {
     #[inline]
-    fn wrap(result: Self) -> Self {
-        result
+    fn wrap(result: Result<T, Failure<E>>) -> Self {
+        R::from_same(result)
     }
 }
 
@@ -186,6 +186,18 @@ impl<E: Deref<Target: DynError>> ErasedError for E {
 use sealed::DynError;
 
 mod sealed {
+    /// Hides a type from the compiler, which would quote an `impl` that names it as a near miss.
+    pub trait Is<T> {
+        fn from_same(value: T) -> Self;
+    }
+
+    impl<T> Is<T> for T {
+        #[inline]
+        fn from_same(value: T) -> Self {
+            value
+        }
+    }
+
     pub trait DynError {
         fn link(&self) -> super::Link<'_>;
     }
