@@ -18,17 +18,21 @@ pub fn expand(mut written: TokenStream, item: TokenStream) -> TokenStream {
         Err(error) => return error.into_compile_error().into_iter().chain(item).collect(),
     };
     let (mut options, mut checked) = Options::parse(written.clone());
-    let code =
-        if options.has("blocking") { function.body.clone() } else { function.find_retried_code() };
+    let code = if options.has("blocking") {
+        function.body.clone()
+    } else {
+        function.find_retried_code(options.has("all_errors"))
+    };
     if let Some(renamed) = function.renamed_self() {
         written = rename_self(written, &renamed);
         (options, checked) = Options::parse(written.clone());
     }
     checked = checked.and_then(|()| check_signature(&function, &options));
 
-    let facts = Facts::of(&code);
     let result = function.result.as_ref();
     let bindings = binding::collect(&mut function.signature, &mut function.prelude);
+    let names = bindings.iter().map(|binding| &binding.ident).chain(options.key_variable());
+    let facts = Facts::of(&code, names);
     checked = checked.and_then(|()| {
         Subject { options: &options, facts: &facts, bindings: Some(&bindings) }.check()
     });

@@ -7,6 +7,7 @@ use syn::{
     ReceiverKind, Signature, Stmt, Token, Type, parse_quote,
 };
 
+use crate::body::{Facts, Usage};
 use crate::tokens::{as_name, is_variable, ungroup_expr, ungroup_type};
 
 pub struct Binding<'f> {
@@ -42,6 +43,30 @@ impl Binding<'_> {
     /// Whether it is a `&mut`, pinned or not.
     pub fn is_exclusive(&self) -> bool {
         matches!(self.kind, Kind::Exclusive { .. } | Kind::Pinned)
+    }
+
+    /// Whether it is `self`, and all attempts share it. One that the body plainly consumes could
+    /// serve only the first, so it is cloned like any other argument.
+    pub fn is_lent_self(&self, facts: &Facts) -> bool {
+        let name = &self.ident;
+        let is_consumed = match self.kind {
+            Kind::Owned => facts.uses(name).any(|used| {
+                used.usage == Usage::GivenAway || (used.in_move && used.fields.is_empty())
+            }),
+            Kind::Counted => self.mutability.is_none() && self.may_be_consumed(facts),
+            _ => false,
+        };
+        self.is_self && (!is_consumed || self.must_keep_name(facts))
+    }
+
+    pub fn may_be_consumed(&self, facts: &Facts) -> bool {
+        facts.is_moved_into_closure(&self.ident)
+            || facts.has_use(&self.ident, &[Usage::Dotted, Usage::GivenAway, Usage::Whole])
+    }
+
+    /// A format string cannot follow `self` to a new name.
+    pub fn must_keep_name(&self, facts: &Facts) -> bool {
+        self.ident == "self" && facts.has_use(&self.ident, &[Usage::Formatted])
     }
 
     pub fn can_change(&self) -> bool {

@@ -24,7 +24,8 @@ pub fn expand(input: TokenStream) -> TokenStream {
     };
     let (options, parsed) = Options::parse(options);
     let checked = parsed.and_then(|()| check_keywords(&keywords, &body, &options)).and_then(|()| {
-        Subject { options: &options, facts: &Facts::of(&body), bindings: None }.check()
+        let facts = Facts::of(&body, options.key_variable());
+        Subject { options: &options, facts: &facts, bindings: None }.check()
     });
     let retry_loop =
         Loop { options: &options, arguments: Arguments::default(), body: &body, result: None };

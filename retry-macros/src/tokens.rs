@@ -58,9 +58,11 @@ pub fn is_variable(name: &str) -> bool {
 
 /// Whether `tokens` use `name` other than as a field or a method.
 pub fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    let mut after_dot = false;
+    let mut dots = 0;
     tokens.into_iter().any(|token| {
-        let is_member = std::mem::replace(&mut after_dot, is_punct(&token, '.'));
+        // Two dots are a range.
+        let is_member = dots == 1;
+        dots = if is_punct(&token, '.') { dots + 1 } else { 0 };
         match token {
             TokenTree::Ident(ident) => ident == *name && !is_member,
             TokenTree::Group(group) => mentions(group.stream(), name),
@@ -150,4 +152,17 @@ pub fn borrows(ty: TokenStream) -> bool {
 /// An expression or a type as the user would write it in a message.
 pub fn spelling(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string().replace(' ', "").replace("__self", "self")
+}
+
+/// `order` of `order.id`, with `id` added to `fields`.
+pub fn variable_and_fields<'e>(place: &'e Expr, fields: &mut Vec<String>) -> Option<&'e Ident> {
+    match ungroup_expr(place) {
+        Expr::Reference(reference) => variable_and_fields(&reference.expr, fields),
+        Expr::Field(field) => {
+            let root = variable_and_fields(&field.base, fields);
+            fields.push(spelling(&field.member).trim_start_matches("r#").to_owned());
+            root
+        }
+        other => as_name(other),
+    }
 }

@@ -205,3 +205,20 @@ async fn a_local_that_shadows_lent_state_may_be_drained() {
     }
     assert_eq!(sent(send(&mut vec![0; 10], Unique(100.into()))).await, 113);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_parameter_used_only_after_a_comma_in_a_match_arm_is_still_fresh() {
+    fn pop<A, B>(stack: &mut Vec<A>, _: B) -> Option<A> {
+        stack.pop()
+    }
+    #[retry(idempotent)]
+    async fn top(mut stack: Vec<u8>, depth: u8) -> io::Result<Option<u8>> {
+        let top = match depth {
+            1 => pop::<u8, ()>(&mut stack, ()),
+            2 => Some(0),
+            _ => None,
+        };
+        flaky().await.map(|_| top)
+    }
+    assert_eq!(sent(top(vec![1, 2, 3], 1)).await, Some(3));
+}

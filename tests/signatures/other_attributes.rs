@@ -2,7 +2,7 @@ use std::io;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use retry_runtime::{current_attempt, retry};
+use retry_runtime::{Failure, current_attempt, retry};
 use tracing::{Id, Span, instrument};
 
 use crate::{flaky, sent};
@@ -66,6 +66,57 @@ async fn instrument_above_gives_a_span_per_attempt_and_below_one_per_call() {
     assert_eq!(sent(Spans::default().instrument_below(NotClone)).await, 1);
     assert_eq!(sent(Spans::default().above("a".into())).await, (3, "a".into()));
     assert_eq!(sent(Spans::default().below("b".into())).await, (1, "b".into()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn async_trait_and_instrument_together_leave_the_arguments_as_they_were() {
+    #[async_trait]
+    trait Counter: Sync {
+        #[instrument(skip(self))]
+        #[retry(idempotent)]
+        async fn plain(&self, borrowed: NotClone, mut count: u32) -> io::Result<u32> {
+            count += 1;
+            Spans::default().note(&borrowed).await?;
+            Ok(count)
+        }
+
+        #[instrument(skip(self), err, ret)]
+        #[retry(idempotent)]
+        async fn logged(&self, borrowed: NotClone, mut count: u32) -> io::Result<u32> {
+            count += 1;
+            Spans::default().note(&borrowed).await?;
+            Ok(count)
+        }
+    }
+    impl Counter for () {}
+    assert_eq!(sent(().plain(NotClone, 0)).await, 1);
+    assert_eq!(sent(().logged(NotClone, 0)).await, 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn all_errors_goes_with_instrument_in_either_order() {
+    #[retry(all_errors, idempotent)]
+    #[instrument(err)]
+    async fn below() -> Result<u32, Failure<io::Error>> {
+        Ok(flaky().await? + 10)
+    }
+
+    #[instrument(err, ret)]
+    #[retry(all_errors, idempotent)]
+    async fn above() -> Result<u32, Failure<io::Error>> {
+        Ok(flaky().await? + 20)
+    }
+
+    #[async_trait]
+    trait Store: Sync {
+        #[instrument(skip(self))]
+        #[retry(all_errors, idempotent)]
+        async fn above(&self) -> Result<u32, Failure<io::Error>> {
+            Ok(flaky().await? + 30)
+        }
+    }
+    impl Store for () {}
+    assert_eq!([sent(below()).await, sent(above()).await, sent(().above()).await], [13, 23, 33]);
 }
 
 #[retry(idempotent)]

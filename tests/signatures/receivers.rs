@@ -138,3 +138,57 @@ async fn format_strings_and_options_see_self() {
     assert_eq!(sent(client().options_borrow_in_turn()).await, 4);
     assert!(Client { retries: 1, ..client() }.by_ref().await.is_err());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_self_that_the_body_consumes_is_cloned_for_each_attempt() {
+    #[derive(Clone, Debug, PartialEq)]
+    enum Request {
+        Put(String),
+    }
+    impl Request {
+        fn into_text(self) -> String {
+            let Self::Put(text) = self;
+            text
+        }
+
+        #[retry(idempotent)]
+        async fn passed_on(self) -> io::Result<String> {
+            let text = Self::into_text(self);
+            flaky().await.map(|_| text)
+        }
+
+        #[retry(idempotent)]
+        async fn converted(self) -> io::Result<String> {
+            let text = self.into_text();
+            flaky().await.map(|_| text)
+        }
+
+        #[retry(idempotent)]
+        async fn changed_and_returned(mut self) -> io::Result<Self> {
+            let Self::Put(text) = &mut self;
+            text.push('!');
+            flaky().await?;
+            Ok(self)
+        }
+    }
+    let put = |text: &str| Request::Put(text.into());
+    assert_eq!(sent(put("a").passed_on()).await, "a");
+    assert_eq!(sent(put("a").converted()).await, "a");
+    assert_eq!(sent(put("a").changed_and_returned()).await, put("a!"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_self_that_is_only_matched_needs_no_clone() {
+    enum Source<'a> {
+        Named(&'a str),
+    }
+    impl Source<'_> {
+        #[retry(idempotent)]
+        async fn length(self) -> io::Result<usize> {
+            match self {
+                Self::Named(name) => flaky().await.map(|_| name.len()),
+            }
+        }
+    }
+    assert_eq!(sent(Source::Named("four").length()).await, 4);
+}

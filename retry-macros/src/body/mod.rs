@@ -3,11 +3,14 @@
 //! Tokens show the inside of `format!`, `json!` and `select!` as well, which a syntax tree would
 //! not. They show no types, so these facts rest on spelling.
 
+mod effects;
+mod mentions;
 mod place;
+mod scopes;
+#[cfg(test)]
+mod tests;
 mod token;
 mod walk;
-
-use std::collections::HashMap;
 
 use proc_macro2::{Group, Ident, Span};
 
@@ -15,13 +18,17 @@ use self::token::name_of;
 
 #[derive(Default)]
 pub struct Facts {
-    /// By name, in the order of the source.
-    mentions: HashMap<String, Vec<Mention>>,
-    /// Each `let` of a name whose new value does not come from the old one.
-    replacements: Vec<(String, Span)>,
+    variables: Vec<Variable>,
     pub emptyings: Vec<Emptying>,
     /// The first HTTP method that is not idempotent.
     pub http_write: Option<(&'static str, Span)>,
+}
+
+/// What happens under one name, in the order of the source.
+struct Variable {
+    name: String,
+    mentions: Vec<Mention>,
+    replacements: Vec<Replacement>,
 }
 
 pub struct Mention {
@@ -30,8 +37,8 @@ pub struct Mention {
     pub fields: Vec<String>,
     /// Inside a `move` closure or block, which takes the variable however it is used.
     pub in_move: bool,
-    /// A local of the body has taken the name.
-    pub shadowed: bool,
+    /// How many locals of the body have taken the name.
+    shadows: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +49,24 @@ pub enum Usage {
     Formatted,
     /// `name.field` or `name.method()`.
     Dotted,
+    /// Plainly by value: `f(name)`, `let other = name` or `name.into_parts()`.
+    GivenAway,
+    /// Any other use of all of it, such as `match name` or a macro's argument.
     Whole,
+}
+
+/// Where a name, or a field under it, may get a value that the caller did not pass.
+pub struct Replacement {
+    pub by: Replacer,
+    pub span: Span,
+}
+
+pub enum Replacer {
+    /// A `let` whose new value does not come from the old one.
+    Let,
+    LetMut,
+    /// `name.a.b = ..` on a local, or `Type { a: .., ..name }`.
+    Assignment(Vec<String>),
 }
 
 /// A `drain`, `split_off`, `mem::take` or `mem::replace` of something declared outside the body.
@@ -55,23 +79,44 @@ pub struct Emptying {
 }
 
 impl Facts {
-    pub fn of(body: &Group) -> Self {
-        walk::walk(&token::read(body.stream()))
+    /// Uses and replacements are gathered only for `names`.
+    pub fn of<'n>(body: &Group, names: impl IntoIterator<Item = &'n Ident>) -> Self {
+        let unused =
+            |name| Variable { name: name_of(name), mentions: Vec::new(), replacements: Vec::new() };
+        let facts = Self { variables: names.into_iter().map(unused).collect(), ..Self::default() };
+        walk::walk(&token::read(body.stream()), facts)
     }
 
     /// The uses of the variable that is declared outside the body under this name.
     pub fn uses(&self, name: &Ident) -> impl Iterator<Item = &Mention> {
-        self.mentions.get(&name_of(name)).into_iter().flatten().filter(|mention| !mention.shadowed)
+        let all = self.variable(&name_of(name)).map_or(&[][..], |variable| &variable.mentions);
+        all.iter().filter(|mention| mention.shadows == 0)
     }
 
-    /// Whether the name appears as a variable at all, even where a local seems to shadow it.
-    pub fn names(&self, name: &Ident) -> bool {
-        self.mentions.contains_key(&name_of(name))
+    pub fn has_use(&self, name: &Ident, usages: &[Usage]) -> bool {
+        self.uses(name).any(|mention| usages.contains(&mention.usage))
     }
 
-    pub fn replacement(&self, name: &Ident) -> Option<Span> {
-        let name = name_of(name);
-        self.replacements.iter().find(|(replaced, _)| *replaced == name).map(|(_, span)| *span)
+    pub fn is_moved_into_closure(&self, name: &Ident) -> bool {
+        self.uses(name).any(|mention| mention.in_move)
+    }
+
+    pub fn replacements(&self, name: &Ident) -> &[Replacement] {
+        self.variable(&name_of(name)).map_or(&[], |variable| &variable.replacements)
+    }
+
+    fn variable(&self, name: &str) -> Option<&Variable> {
+        self.variables.iter().find(|variable| variable.name == name)
+    }
+
+    fn variable_mut(&mut self, name: &str) -> Option<&mut Variable> {
+        self.variables.iter_mut().find(|variable| variable.name == name)
+    }
+
+    fn replace(&mut self, name: &str, by: Replacer, span: Span) {
+        if let Some(variable) = self.variable_mut(name) {
+            variable.replacements.push(Replacement { by, span });
+        }
     }
 }
 

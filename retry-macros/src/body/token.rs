@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
-const PAIRS: [&str; 6] = ["::", "..", "=>", "==", "!=", "||"];
+const PAIRS: [&str; 7] = ["::", "..", "=>", "->", "==", "!=", "||"];
 
 pub struct Token {
     /// A word without its `r#`, an operator, or a literal as written. Empty for a group.
@@ -37,7 +37,7 @@ impl Token {
 
 /// The text of the token at `index`, which may be out of range on either side.
 pub fn text_at(tokens: &[Token], index: usize) -> &str {
-    tokens.get(index).map_or("", |token| &token.text)
+    if index < tokens.len() { &tokens[index].text } else { "" }
 }
 
 /// The text of the token `distance` before `index`.
@@ -47,12 +47,24 @@ pub fn text_before(tokens: &[Token], index: usize, distance: usize) -> &str {
 
 /// The first index from `start` whose token passes `test`, or the length.
 pub fn find(tokens: &[Token], start: usize, test: impl Fn(&Token) -> bool) -> usize {
-    (start..tokens.len()).find(|&index| test(&tokens[index])).unwrap_or(tokens.len())
+    let mut index = start;
+    while index < tokens.len() && !test(&tokens[index]) {
+        index += 1;
+    }
+    index.min(tokens.len())
 }
 
+/// The arguments that follow the name at `index`, if it is called.
+pub fn arguments(tokens: &[Token], index: usize) -> Option<&[Token]> {
+    tokens.get(index + 1)?.group(Delimiter::Parenthesis)
+}
+
+/// Leaves out each `::<..>`: it names no variable, and its commas would seem to end an expression.
 pub fn read(stream: TokenStream) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut joined = false;
+    // Where the `::<` being read starts, and how many `<` are open.
+    let (mut generics, mut open) = (0, 0);
     for tree in stream {
         let span = tree.span();
         let continues = std::mem::take(&mut joined);
@@ -73,6 +85,19 @@ pub fn read(stream: TokenStream) -> Vec<Token> {
                         continue;
                     }
                     last.text.pop();
+                }
+                match punct.as_char() {
+                    '<' if open > 0 => open += 1,
+                    '<' if text_before(&tokens, tokens.len(), 1) == "::" => {
+                        (generics, open) = (tokens.len() - 1, 1);
+                    }
+                    '>' if open == 1 => {
+                        tokens.truncate(generics);
+                        open = 0;
+                        continue;
+                    }
+                    '>' if open > 1 => open -= 1,
+                    _ => {}
                 }
                 joined = punct.spacing() == Spacing::Joint;
                 (String::from(punct.as_char()), Kind::Operator)

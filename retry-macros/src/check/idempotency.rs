@@ -5,8 +5,9 @@ use quote::ToTokens;
 use syn::{Error, Expr, Result};
 
 use super::Subject;
+use crate::body::Replacer;
 use crate::options::Safety;
-use crate::tokens::{as_name, is_variable, spelling, ungroup_expr};
+use crate::tokens::{is_variable, spelling, variable_and_fields};
 
 pub fn check(subject: &Subject<'_>) -> Result<()> {
     match &subject.options.safety {
@@ -70,19 +71,6 @@ fn given_key(subject: &Subject<'_>, key: &Expr) -> Result<()> {
     sent_unchanged(subject, key, root, &fields)
 }
 
-/// `order` of `order.id`, with `id` added to `fields`.
-pub fn variable_and_fields<'e>(key: &'e Expr, fields: &mut Vec<String>) -> Option<&'e Ident> {
-    match ungroup_expr(key) {
-        Expr::Reference(reference) => variable_and_fields(&reference.expr, fields),
-        Expr::Field(field) => {
-            let root = variable_and_fields(&field.base, fields);
-            fields.push(spelling(&field.member).trim_start_matches("r#").to_owned());
-            root
-        }
-        other => as_name(other),
-    }
-}
-
 fn sent_unchanged(
     subject: &Subject<'_>,
     key: &impl ToTokens,
@@ -90,12 +78,24 @@ fn sent_unchanged(
     fields: &[String],
 ) -> Result<()> {
     let (key_text, root_text) = (spelling(key), spelling(root));
-    if let Some(span) = subject.facts.replacement(root) {
+    for replacement in subject.facts.replacements(root) {
+        let (fault, repair) = match &replacement.by {
+            Replacer::Let => (
+                format!("this `let` replaces `{root_text}`"),
+                "remove it, or give the new value another name",
+            ),
+            Replacer::LetMut if fields.is_empty() => {
+                (format!("this `let mut` lets the body change `{root_text}`"), "remove the `mut`")
+            }
+            Replacer::Assignment(assigned) if fields.starts_with(assigned) => {
+                (format!("this replaces `{key_text}`"), "send the key that the caller passed")
+            }
+            _ => continue,
+        };
         let message = format!(
-            "this `let` replaces `{root_text}`, so each attempt could send a different key and be \
-             applied again: remove it, or give the new value another name"
+            "{fault}, so each attempt could send a different key and be applied again: {repair}"
         );
-        return Err(Error::new(span, message));
+        return Err(Error::new(replacement.span, message));
     }
     // Using the whole of something uses its fields, and the reverse.
     let covers_key = |used: &[String]| used.iter().zip(fields).all(|(used, field)| used == field);

@@ -11,7 +11,7 @@ pub fn check(subject: &Subject<'_>) -> Result<()> {
     let options = subject.options;
     for binding in subject.bindings.unwrap_or_default() {
         let (name, is_kept) = (binding.name(), options.keeps(&binding.ident));
-        let is_lent = binding.is_exclusive() || binding.is_self || is_kept;
+        let is_lent = binding.is_exclusive() || binding.is_lent_self(subject.facts) || is_kept;
         if let Some(hedge) = options.get("hedge").filter(|_| is_lent && binding.can_change()) {
             let message = format!(
                 "hedged attempts run at the same time, so they cannot all change `{name}`: take it \
@@ -49,5 +49,11 @@ fn loses_data(subject: &Subject<'_>, emptying: &Emptying) -> bool {
     }
     let Some(bindings) = subject.bindings else { return is_variable(&emptying.variable) };
     let mut emptied = bindings.iter().filter(|binding| emptying.is_of(&binding.ident));
-    emptied.any(|binding| binding.is_self || binding.is_exclusive() || emptying.is_shared)
+    emptied.any(|binding| {
+        // The clones of an `Arc<Self>` are all the same value.
+        binding.is_lent_self(subject.facts)
+            || binding.is_exclusive()
+            || emptying.is_shared
+            || (binding.is_self && binding.kind == Kind::Counted)
+    })
 }

@@ -4,8 +4,6 @@ mod idempotency;
 mod lent;
 mod options;
 
-pub use idempotency::variable_and_fields;
-
 use syn::Result;
 
 use crate::binding::Binding;

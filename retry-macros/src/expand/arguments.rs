@@ -19,9 +19,8 @@ use syn::Token;
 use super::local;
 use crate::binding::{Binding, Kind};
 use crate::body::{Facts, Usage};
-use crate::check::variable_and_fields;
-use crate::options::{Options, Safety};
-use crate::tokens::{point_at, regroup, rename_self};
+use crate::options::Options;
+use crate::tokens::{mentions, point_at, regroup, rename_self};
 
 #[derive(Default)]
 pub struct Arguments {
@@ -53,7 +52,7 @@ impl Arguments {
         let runtime = options.runtime();
         let mut plan = Self::default();
         for (index, binding) in bindings.into_iter().enumerate() {
-            let passing = passing(&binding, facts, options, result_borrows);
+            let passing = passing(&binding, body, facts, options, result_borrows);
             let Binding { ident, kind, mutability, cfgs, .. } = binding;
             let mut inner = ident.clone();
             if ident == "self" && matches!(passing, Passing::Cloned | Passing::Reborrowed) {
@@ -106,18 +105,17 @@ impl Arguments {
 
 fn passing(
     binding: &Binding<'_>,
+    body: &Group,
     facts: &Facts,
     options: &Options,
     result_borrows: bool,
 ) -> Passing {
     let name = &binding.ident;
     let (is_mut, is_kept) = (binding.mutability.is_some(), options.keeps(name));
-    let any_use = |usages: &[Usage]| facts.uses(name).any(|used| usages.contains(&used.usage));
-    let is_moved = facts.uses(name).any(|used| used.in_move);
-    let may_be_consumed = is_moved || any_use(&[Usage::Dotted, Usage::Whole]);
-    // A format string cannot follow `self` to a new name.
-    let must_keep_name = name == "self" && any_use(&[Usage::Formatted]);
-    if facts.uses(name).next().is_none() && !(is_mut && facts.names(name)) {
+    let is_used_whole =
+        facts.is_moved_into_closure(name) || facts.has_use(name, &[Usage::GivenAway, Usage::Whole]);
+    // A missed use of a `mut` one would leak silently, so any word that spells it counts.
+    if facts.uses(name).next().is_none() && !(is_mut && mentions(body.stream(), name)) {
         return Passing::AsUsed;
     }
     match binding.kind {
@@ -125,17 +123,19 @@ fn passing(
         Kind::Shared => Passing::AsUsed,
         // A unique borrow could not be returned from a loop.
         Kind::Exclusive { .. } | Kind::Pinned if result_borrows && !is_mut => Passing::AsUsed,
-        Kind::Exclusive { .. } | Kind::Pinned if must_keep_name || (is_mut && is_kept) => {
+        Kind::Exclusive { .. } | Kind::Pinned
+            if binding.must_keep_name(facts) || (is_mut && is_kept) =>
+        {
             Passing::Unique
         }
-        Kind::Exclusive { .. } if name == "self" && !is_moved && !any_use(&[Usage::Whole]) => {
-            Passing::Unique
-        }
+        Kind::Exclusive { .. } if name == "self" && !is_used_whole => Passing::Unique,
         Kind::Exclusive { .. } | Kind::Pinned => Passing::Reborrowed,
-        Kind::Counted if binding.is_self && !is_kept && !is_mut && may_be_consumed => {
+        _ if !binding.is_lent_self(facts)
+            && !is_kept
+            && (is_mut || binding.may_be_consumed(facts)) =>
+        {
             Passing::Cloned
         }
-        _ if !binding.is_self && !is_kept && (is_mut || may_be_consumed) => Passing::Cloned,
         _ if is_borrowed_meanwhile(name, options) => Passing::AsUsed,
         _ => Passing::Unique,
     }
@@ -143,10 +143,8 @@ fn passing(
 
 /// Whether something else holds a borrow of the variable during an attempt.
 fn is_borrowed_meanwhile(name: &Ident, options: &Options) -> bool {
-    let is_key = matches!(&options.safety, Some(Safety::Key(key))
-        if variable_and_fields(key, &mut Vec::new()) == Some(name));
     let mut guards = options.guards.iter().filter_map(|guard| guard.expr());
-    is_key
+    options.key_variable() == Some(name)
         || options.has("hedge")
-        || guards.any(|expr| crate::tokens::mentions(expr.to_token_stream(), name))
+        || guards.any(|expr| mentions(expr.to_token_stream(), name))
 }

@@ -22,7 +22,7 @@ use crate::tokens::{as_group, is_punct, is_word, regroup, ungroup_type};
 /// What stands around the retried code.
 #[derive(Default)]
 pub struct Surroundings {
-    prelude_is_inside: bool,
+    pub prelude_is_inside: bool,
     /// What comes between the prelude and the `async` block, or its parentheses.
     before: TokenStream,
     parentheses: Option<Group>,
@@ -119,11 +119,14 @@ fn pinned_block_at(tokens: &[TokenTree], index: usize) -> Option<(usize, Group, 
     (is_pin && rest.iter().all(|token| is_punct(token, ','))).then_some((start, body, surroundings))
 }
 
+/// The index of `let __ret`.
+pub fn start_of_async_trait_body(tokens: &[TokenTree]) -> Option<usize> {
+    tokens.windows(2).position(|pair| is_word(&pair[0], "let") && is_word(&pair[1], "__ret"))
+}
+
 fn under_async_trait(block: &Group) -> Option<(Vec<Stmt>, Group)> {
     let tokens: Vec<_> = block.stream().into_iter().collect();
-    let start = tokens
-        .windows(2)
-        .position(|pair| is_word(&pair[0], "let") && is_word(&pair[1], "__ret"))?;
+    let start = start_of_async_trait_body(&tokens)?;
     let body = tokens[start..].iter().take_while(|token| !is_punct(token, ';')).last()?;
     let prelude = Block::parse_within.parse2(stream(&tokens[..start])).ok()?;
     Some((prelude, as_group(body, Delimiter::Brace)?))

@@ -76,11 +76,20 @@ impl Function {
 
     /// Looks through what other attributes have already made of the function, and returns the part
     /// of the body that the user wrote.
-    pub fn find_retried_code(&mut self) -> Group {
+    pub fn find_retried_code(&mut self, all_errors: bool) -> Group {
         if self.signature.asyncness.is_none() {
             future::look_inside(self);
         }
-        instrument::borrow_instead_of_moving(&mut self.body).unwrap_or_else(|| self.body.clone())
+        let mut moves = Vec::new();
+        let wrapper = instrument::borrow_instead_of_moving(&mut self.body, &mut moves);
+        if let (Shape::Future(surroundings), false) = (&mut self.shape, moves.is_empty()) {
+            surroundings.prelude_is_inside = true;
+            self.prelude = moves;
+        }
+        if all_errors && wrapper.is_some() {
+            self.body = instrument::without_result_type(&self.body);
+        }
+        wrapper.unwrap_or_else(|| self.body.clone())
     }
 
     /// What the body calls `self`, if `#[async_trait]` has renamed it.

@@ -13,6 +13,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{Expr, Path, Type};
 
+use crate::tokens::variable_and_fields;
+
 #[derive(Default)]
 pub struct Options {
     /// Each option's name and all its tokens, in the order written.
@@ -61,6 +63,15 @@ impl Options {
 
     pub fn setting(&self, name: &str) -> Option<&Value> {
         self.settings.iter().find(|(setting, _)| *setting == name).map(|(_, value)| value)
+    }
+
+    /// The variable that is the idempotency key, or has it as a field.
+    pub fn key_variable(&self) -> Option<&Ident> {
+        match self.safety.as_ref()? {
+            Safety::Idempotent { .. } => None,
+            Safety::Key(key) => variable_and_fields(key, &mut Vec::new()),
+            Safety::GeneratedKey(name) => Some(name),
+        }
     }
 
     pub fn keeps(&self, name: &Ident) -> bool {
