@@ -84,20 +84,25 @@ pub fn point_at(place: &impl ToTokens, tokens: TokenStream) -> TokenStream {
     tokens.into_iter().collect()
 }
 
-/// Replaces the value `self`, leaving `self::` paths, `use` items and nested functions alone.
+/// Replaces the value `self`, leaving alone `self::` paths, `use` items, nested functions, and the
+/// name of a macro's `self = ..` argument.
 pub fn rename_self(tokens: TokenStream, to: &Ident) -> TokenStream {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     let mut in_item = false;
     for index in 0..tokens.len() {
         let next = tokens.get(index + 1);
         let starts_path = next.is_some_and(|next| is_punct(next, ':'));
+        let is_label = index > 0
+            && is_punct(&tokens[index - 1], ',')
+            && next.is_some_and(|next| is_punct(next, '='))
+            && !tokens.get(index + 2).is_some_and(|second| is_punct(second, '='));
         let is_named = matches!(next, Some(TokenTree::Ident(_)));
         let token = &mut tokens[index];
         if in_item {
             in_item = !is_punct(token, ';') && as_group(token, Delimiter::Brace).is_none();
         } else if is_word(token, "use") || (is_word(token, "fn") && is_named) {
             in_item = true;
-        } else if is_word(token, "self") && !starts_path {
+        } else if is_word(token, "self") && !starts_path && !is_label {
             let mut renamed = to.clone();
             renamed.set_span(to.span().located_at(token.span()));
             *token = renamed.into();

@@ -1,5 +1,5 @@
 use std::io;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use retry_runtime::{Failure, current_attempt, retry};
@@ -9,6 +9,15 @@ use crate::{flaky, sent};
 
 #[derive(Debug)]
 struct NotClone;
+
+impl NotClone {
+    #[instrument]
+    #[retry(idempotent)]
+    async fn span_has_field_self(self: Arc<Self>) -> io::Result<bool> {
+        drop(self);
+        flaky().await.map(|_| Span::current().has_field("self"))
+    }
+}
 
 #[derive(Debug, Default)]
 struct Spans(Vec<Option<Id>>, Vec<Span>);
@@ -66,6 +75,7 @@ async fn instrument_above_gives_a_span_per_attempt_and_below_one_per_call() {
     assert_eq!(sent(Spans::default().instrument_below(NotClone)).await, 1);
     assert_eq!(sent(Spans::default().above("a".into())).await, (3, "a".into()));
     assert_eq!(sent(Spans::default().below("b".into())).await, (1, "b".into()));
+    assert!(sent(Arc::new(NotClone).span_has_field_self()).await);
 }
 
 #[tokio::test(start_paused = true)]
