@@ -79,6 +79,17 @@ impl Client {
     }
 }
 
+#[derive(Clone)]
+struct Upload(String);
+
+impl Upload {
+    #[retry(crate = runtime, idempotent)]
+    async fn consumed(mut self) -> io::Result<usize> {
+        self.0.push('!');
+        flaky(self).await.map(|this| this.0.len())
+    }
+}
+
 #[retry(crate = runtime, all_errors, policy = Policy::new(), breaker, factor = 1.5, generate_key = key)]
 async fn collected() -> Result<usize, Failure<io::Error>> {
     flaky(key.as_str().len()).await
@@ -118,6 +129,7 @@ pub async fn call_all() -> Result<Vec<usize>, Box<dyn Error + Send + Sync>> {
         client.shared("four".to_owned()).await?,
         client.exclusive(deadline, 1, &mut 0).await?,
         Arc::new(client).counted().await?,
+        Upload("ab".to_owned()).consumed().await?,
         collected().await?,
         erased().await?,
         temporary_in_tail(Arc::default()).await?,
@@ -131,5 +143,5 @@ pub async fn call_all() -> Result<Vec<usize>, Box<dyn Error + Send + Sync>> {
 fn every_form_retries() {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-    assert_eq!(runtime.unwrap().block_on(call_all()).unwrap(), [4, 2, 2, 36, 1, 0, 1, 7, 8]);
+    assert_eq!(runtime.unwrap().block_on(call_all()).unwrap(), [4, 2, 2, 3, 36, 1, 0, 1, 7, 8]);
 }
