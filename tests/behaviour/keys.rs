@@ -28,7 +28,7 @@ fn a_key_is_a_random_uuid() {
     let groups: Vec<_> = key.as_str().split('-').collect();
     assert_eq!(groups.iter().map(|group| group.len()).collect::<Vec<_>>(), [8, 4, 4, 4, 12]);
     assert!(groups[2].starts_with('4'));
-    assert_eq!([&key.to_string(), key.as_ref()], [key.as_str(); 2]);
+    assert_eq!([&*format!("{key}"), key.as_ref()], [key.as_str(); 2]);
     assert_eq!(format!("{key:?}"), format!("IdempotencyKey(\"{key}\")"));
 }
 

@@ -112,11 +112,15 @@ async fn an_answer_a_lack_of_time_and_max_0_leave_no_mark() {
         outer_attempts(async || play!([HANG], timeout = "1s")).await,
         outer_attempts(async || play!([BLIP, OK], until = |_| false)).await,
         outer_attempts(async || {
+            timeout(ms(900), async { play!([OK, HANG], until = |_| false) }).await
+        })
+        .await,
+        outer_attempts(async || {
             timeout(ms(250), async { play!([BLIP, OK], until = |_| false, jitter = "none") }).await
         })
         .await,
     ];
-    assert_eq!(unmarked, [3; 8]);
+    assert_eq!(unmarked, [3; 9]);
 }
 
 #[tokio::test(start_paused = true)]

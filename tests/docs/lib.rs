@@ -17,6 +17,7 @@ pages! {
     #[cfg(feature = "serde")]
     operating: "docs/operating.md",
     overload: "docs/overload.md",
+    policy: "docs/policy.md",
     recipes: "docs/recipes.md",
     testing: "docs/testing.md",
 }

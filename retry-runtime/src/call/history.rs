@@ -66,9 +66,7 @@ impl History<'_> {
 impl<'a> Call<'a> {
     pub(super) fn history(&mut self) -> &mut History<'a> {
         let began = self.attempt.started;
-        self.history.get_or_insert_with(|| {
-            Box::new(History { began, hedge_delay_from: began, ..History::default() })
-        })
+        self.history.get_or_insert_with(|| Box::new(History { began, ..History::default() }))
     }
 
     /// The attempt that just ended.
