@@ -68,6 +68,12 @@ pub use context::{current_attempt, optional};
 pub use deadline::{Deadline, HasDeadline};
 pub use failure::Failure;
 pub use guards::{Breaker, BreakerState, Budget};
+#[cfg(feature = "reqwest")]
+pub use integrations::reqwest;
+#[cfg(feature = "tonic")]
+pub use integrations::tonic;
+#[cfg(feature = "tower")]
+pub use integrations::tower;
 pub use interrupted::Interrupted;
 pub use key::IdempotencyKey;
 pub use policy::{Jitter, Policy};
