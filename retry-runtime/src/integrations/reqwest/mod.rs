@@ -109,7 +109,7 @@ impl RequestBuilderExt for RequestBuilder {
 
     fn idempotency_key(self, key: impl Display) -> Self {
         let key = key.to_string();
-        match HeaderValue::from_str(&key) {
+        match HeaderValue::from_bytes(key.as_bytes()) {
             // Servers take a blank key for none, and would apply every repeat.
             Ok(value) if !key.trim().is_empty() => replace(self, IDEMPOTENCY_KEY, value),
             // A builder can only be made to fail by handing it something that it refuses.
