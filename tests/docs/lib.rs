@@ -16,6 +16,10 @@ pages! {
     deadlines: "docs/deadlines.md",
     #[cfg(feature = "serde")]
     operating: "docs/operating.md",
+    #[cfg(feature = "clients")]
+    errors: "docs/errors.md",
+    #[cfg(feature = "clients")]
+    services: "docs/services.md",
     overload: "docs/overload.md",
     policy: "docs/policy.md",
     recipes: "docs/recipes.md",
