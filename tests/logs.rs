@@ -232,3 +232,12 @@ async fn settings_that_would_do_nothing_are_reported() {
     let lines = logged(retrying!(policy = policy, idempotent, async { ok() })).await;
     assert!(lines[0].starts_with("WARN") && lines[0].contains("add `hedge`"), "{lines:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_anyhow_error_is_logged_with_its_causes() {
+    let call = retrying!(max = 0, causes(io::Error), idempotent, async {
+        anyhow::Context::context(blip(), "asking the price")
+    });
+    let lines = logged(call).await;
+    assert!(lines[0].ends_with(r#"error="asking the price: timed out""#), "{lines:?}");
+}

@@ -15,7 +15,7 @@ thread_local! {
     static DEADLINE: Cell<Time> = const { Cell::new(Time::NEVER) };
 }
 
-/// An attempt's number (the high half), two flags, and the count of inner calls that marked it.
+/// An attempt's number (the high half), three flags, and the count of inner calls that marked it.
 #[derive(Clone, Copy)]
 pub(crate) struct Frame(u64);
 
@@ -25,7 +25,8 @@ impl Frame {
 
     const KEY_GENERATED: u64 = 1 << 31;
     const REPEATS_KEY: u64 = 1 << 30;
-    const MARKS: u64 = Self::REPEATS_KEY - 1;
+    const IN_HEDGE: u64 = 1 << 29;
+    const MARKS: u64 = Self::IN_HEDGE - 1;
 
     #[inline]
     pub fn current() -> Self {
@@ -36,7 +37,18 @@ impl Frame {
     pub fn for_attempt(number: u32, keyed: bool) -> Self {
         // A first attempt also resends its key when a keyed caller is on a repeat.
         let repeats_key = keyed && (number > 1 || Self::current().repeats_key());
-        Self((u64::from(number) << 32) + if repeats_key { Self::REPEATS_KEY } else { 0 })
+        let flags =
+            (Self::current().0 & Self::IN_HEDGE) + if repeats_key { Self::REPEATS_KEY } else { 0 };
+        Self((u64::from(number) << 32) + flags)
+    }
+
+    pub fn into_hedge(self) -> Self {
+        Self(self.0 | Self::IN_HEDGE)
+    }
+
+    /// Whether this attempt is a hedge, or runs inside one.
+    pub fn is_in_hedge(self) -> bool {
+        self.0 & Self::IN_HEDGE != 0
     }
 
     /// From 1, or 0 outside any attempt.

@@ -18,7 +18,7 @@ pub(crate) enum Setback {
     /// The attempt failed, and no type listed in `causes(..)` was in the error's chain.
     Unrecognised,
     /// The attempt's value failed the `until` test.
-    Unfinished,
+    Unfinished { took: Duration },
     /// No attempt has answered within the `hedge` delay.
     Slow,
 }
@@ -28,8 +28,12 @@ impl Setback {
         match self {
             Self::Failed(class) => class,
             Self::Unrecognised => Class::Permanent,
-            Self::Unfinished | Self::Slow => Class::Transient,
+            Self::Unfinished { .. } | Self::Slow => Class::Transient,
         }
+    }
+
+    pub fn is_poll(self) -> bool {
+        matches!(self, Self::Unfinished { .. })
     }
 }
 
@@ -51,6 +55,8 @@ pub(crate) struct Situation {
     pub retry_time_left: Option<Duration>,
     pub key_generated: bool,
     pub inner_gave_up: bool,
+    /// Whether the call runs inside a caller's hedge.
+    pub in_hedge: bool,
     pub retry_nested: bool,
     pub breaker_open: bool,
 }
@@ -73,7 +79,9 @@ pub(crate) fn decide(policy: &Policy, now: &Situation, draw: f64) -> Result<Wait
         Class::RetryAfter(hint) => hint,
         Class::Transient | Class::Exhausted => Duration::ZERO,
     };
-    if !policy.unlimited && now.progress.retries >= policy.max {
+    // Hedges start before any mark exists. If each one retried, the two layers would multiply.
+    let has_one_attempt = now.in_hedge && !now.retry_nested && !now.setback.is_poll();
+    if has_one_attempt || (!policy.unlimited && now.progress.retries >= policy.max) {
         return Err(StopReason::OutOfAttempts);
     }
     if now.key_generated {
@@ -89,7 +97,11 @@ pub(crate) fn decide(policy: &Policy, now: &Situation, draw: f64) -> Result<Wait
         return Err(StopReason::HintTooLong);
     }
 
-    let needed = policy.min_attempt.get().unwrap_or(DEFAULT_MIN_RETRY);
+    let needed = policy.min_attempt.get().unwrap_or(match now.setback {
+        // A last poll that is cut would turn the value in hand into an error.
+        Setback::Unfinished { took } => DEFAULT_MIN_RETRY + 2 * took,
+        _ => DEFAULT_MIN_RETRY,
+    });
     let room = |left: Option<Duration>, margin| {
         left.map_or(Duration::MAX, |left| left.saturating_sub(margin))
     };

@@ -7,8 +7,8 @@ const LONGEST_QUOTE: usize = 512;
 /// The start of `error`'s text on one line, with no credentials or query in any URL.
 pub(crate) fn quote(error: &dyn Display) -> String {
     let mut start = Start(String::new());
-    // The only failure of interest is `Start` refusing more.
-    let whole = write!(start, "{error}").is_ok();
+    // `#` makes anyhow and eyre add the causes. The only failure is `Start` refusing more.
+    let whole = write!(start, "{error:#}").is_ok();
     let mut quoted = String::with_capacity(start.0.len());
     let mut words = start.0.split_inclusive(' ').peekable();
     while let Some(word) = words.next() {
@@ -32,11 +32,7 @@ pub(crate) fn quote(error: &dyn Display) -> String {
 fn push_without_secrets(quoted: &mut String, urls: &str) {
     let trimmed = urls.trim_end_matches([' ', ')', ']', '>', '"', '\'', '`', ',', ':', ';']);
     for url in trimmed.split("://") {
-        let authority = url.split('/').next().unwrap_or_default();
-        // An `@` after `?name=` is part of a query. A password may hold a `?` too.
-        let ends_credentials =
-            |&at: &usize| url[..at].split_once('?').is_none_or(|(_, query)| !query.contains('='));
-        let url = &url[authority.rfind('@').filter(ends_credentials).map_or(0, |at| at + 1)..];
+        let url = without_credentials(url);
         let before_query = url.split(['?', '#']).next().unwrap_or_default();
         quoted.push_str("://");
         push_escaped(quoted, before_query);
@@ -45,6 +41,20 @@ fn push_without_secrets(quoted: &mut String, urls: &str) {
         }
     }
     quoted.push_str(&urls[trimmed.len()..]);
+}
+
+fn without_credentials(url: &str) -> &str {
+    let authority = url.split(['/', '?', '#']).next().unwrap_or_default();
+    let host_start = authority.rfind('@').map_or(0, |at| at + 1);
+    let after_ipv6 = authority[host_start..].rsplit(']').next().unwrap_or_default();
+    let port =
+        after_ipv6.split_once(':').and_then(|(_, rest)| rest.split([',', ';', '"', '\'']).next());
+    if port.is_none_or(|port| port.parse::<u16>().is_ok()) {
+        &url[host_start..]
+    } else {
+        // That was no port, but the start of a password with an unescaped `/`, `?` or `#`.
+        url.rsplit_once('@').map_or("", |(_, from_host)| from_host)
+    }
 }
 
 fn push_escaped(quoted: &mut String, text: &str) {

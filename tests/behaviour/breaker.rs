@@ -319,3 +319,24 @@ async fn a_breaker_built_inline_or_in_a_fresh_arc_still_protects() {
     }
     assert_eq!(refused, [[false; 2], [true; 2]]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_probe_covers_the_calls_that_it_makes_through_the_same_breaker_and_no_other() {
+    #[retry(breaker = outer, max = 0, idempotent)]
+    async fn nested(outer: &Breaker, inner: &Breaker, step: Step) -> Answer {
+        sleep(ms(5)).await;
+        call(inner, step).await
+    }
+    let shared = half_open(Breaker::new().probes(1)).await;
+    let (probe, sibling) =
+        tokio::join!(biased; nested(&shared, &shared, OK.after(5)), call(&shared, OK));
+    assert_eq!((probe, is_refused(&sibling), shared.state()), (Ok(1), true, Closed));
+
+    let (outer, full) = tokio::join!(half_open(Breaker::new()), half_open(Breaker::new()));
+    let _hung = start(&full, HANG, 3).await;
+    assert!(is_refused(&nested(&outer, &full, OK).await));
+
+    let reopened = half_open(Breaker::new()).await;
+    let (probe, _) = tokio::join!(nested(&reopened, &reopened, OK), call(&reopened, BLIP.after(1)));
+    assert!(is_refused(&probe));
+}

@@ -102,6 +102,12 @@ async fn a_quoted_error_is_one_short_line_without_the_secrets_of_urls() {
     assert_eq!(quoted("https://host?to=me@example.org&next=https://s").await, "https://host");
     assert_eq!(quoted(r#"["db://a:pw@one","db://b:pw@two"]"#).await, r#"["db://one","db://two"]"#);
     assert_eq!(quoted("db://me:p?w#d@host/db").await, "db://host/db");
+    assert_eq!(quoted("db://me:aB3/xY+Q==@host:5432/db").await, "db://host:5432/db");
+    assert_eq!(quoted("db://me:hun?t=er2@host").await, "db://host");
+    assert_eq!(
+        quoted("http://[::1]:80/a@b, db://a:1,b:2/c").await,
+        "http://[::1]:80/a@b, db://a:1,b:2/c"
+    );
     assert_eq!(quoted(&"é".repeat(100_000)).await, "é".repeat(256) + "…");
     let cut_in_a_password = "x".repeat(495) + " db://me:password@host";
     assert!(!quoted(&cut_in_a_password).await.contains("pass"));

@@ -175,3 +175,23 @@ async fn when_everything_is_slow_the_budget_holds_the_extra_load_to_about_a_tent
     println!("{load} attempts a call");
     assert!((1.09..=1.12).contains(&load));
 }
+
+#[tokio::test(start_paused = true)]
+async fn calls_inside_a_hedge_do_not_retry_so_the_layers_add_and_do_not_multiply() {
+    let script = Script::new([BLIP.after(100)]);
+    let leaf = async || retrying!(idempotent, async { script.call().await }).await;
+    let middle = async || retrying!(idempotent, async { leaf().await }).await;
+    retrying!(hedge = "15ms", idempotent, async { middle().await }).await.unwrap_err();
+    assert_eq!(script.calls(), 4 + 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn polls_and_supervisors_go_on_inside_a_hedge() {
+    let call = retrying!(max = 1, hedge = "15ms", idempotent, async {
+        if retry_runtime::current_attempt() == Some(1) {
+            return Script::new([HANG]).call().await;
+        }
+        Ok(play!([OK], until = |n| *n == 3).0? + play!([BLIP, OK], max = unlimited).0?)
+    });
+    assert_eq!(tokio::time::timeout(ms(60_000), call).await, Ok(Ok(3 + 2)));
+}

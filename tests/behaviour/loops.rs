@@ -79,3 +79,16 @@ async fn a_transfer_is_retried_for_10_s_and_never_dropped_in_flight() {
     assert_eq!((transfer(&script).await, script.starts()), (Err(()), vec![0, 6100]));
     assert_eq!(script.now(), 12_100);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_last_poll_has_time_to_answer() {
+    let (answer, script) = play!(
+        [OK.after(50)],
+        until = |_| false,
+        max = unlimited,
+        base = "1s",
+        jitter = "none",
+        timeout = "2s"
+    );
+    assert_eq!((answer, script.starts()), (Ok(3), vec![0, 1050, 1890]));
+}

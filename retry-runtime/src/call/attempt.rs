@@ -45,6 +45,7 @@ impl<'a> Attempt<'a> {
     /// Runs `code` as part of this attempt.
     #[inline(always)]
     pub fn enter<R>(&mut self, code: impl FnOnce() -> R) -> R {
+        let _probe = self.permit.as_ref().and_then(Permit::enter_probe);
         with_deadline(self.end, || self.frame.enter(code))
     }
 

@@ -10,7 +10,7 @@ use super::history::History;
 use super::outcome::Refusal;
 use super::wait::PendingWait;
 use super::{Call, Phase};
-use crate::context::inherited_deadline;
+use crate::context::{Frame, inherited_deadline};
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
 use crate::report::Moment;
@@ -49,7 +49,9 @@ impl<'a> Call<'a> {
         }
         let history = self.history();
         (history.others_pending, history.acted, history.inner_gave_up) = (0, false, false);
-        let sequel = self.settle(Setback::Unfinished, None);
+        let took =
+            if self.timed { Time::now().since(self.attempt.started) } else { Duration::ZERO };
+        let sequel = self.settle(Setback::Unfinished { took }, None);
         self.set_mark(false);
         sequel
     }
@@ -93,7 +95,7 @@ impl<'a> Call<'a> {
         });
         match granted {
             Ok(mut attempt) => {
-                attempt.frame = self.next_frame();
+                attempt.frame = self.next_frame().into_hedge();
                 self.site.report.hedging(self.site, &self.moment(now, Duration::ZERO));
                 let history = self.history();
                 history.progress.retries = history.progress.retries.saturating_add(1);
@@ -138,7 +140,7 @@ impl<'a> Call<'a> {
         }
 
         let setback = history.with_earlier_hint(setback, now);
-        let is_poll = setback == Setback::Unfinished;
+        let is_poll = setback.is_poll();
         let must_pay = !is_poll && history.retries_paid < RETRIES_PAID_FOR;
         let granted =
             self.ask(setback, now, false, attempt.frame.key_generated()).and_then(|wait| {
@@ -164,7 +166,7 @@ impl<'a> Call<'a> {
         let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline;
         let own_limit = attempt_timed_out || (at_its_end && self.deadline_is_timeout);
         if let Some(mut permit) = attempt.permit.take() {
-            if setback == Setback::Unfinished || setback.class() == Class::Permanent {
+            if setback.is_poll() || setback.class() == Class::Permanent {
                 permit.answered(now);
             } else if out_of_time && !own_limit {
                 permit.abandoned(attempt.started, now);
@@ -192,6 +194,7 @@ impl<'a> Call<'a> {
             retry_time_left: retry_until.map(left),
             key_generated,
             inner_gave_up: inner_gave_up || marked,
+            in_hedge: Frame::current().is_in_hedge(),
             retry_nested: self.retry_nested,
             breaker_open: self
                 .breaker

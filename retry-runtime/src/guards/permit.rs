@@ -1,16 +1,42 @@
 //! One attempt's dealings with a breaker.
 
+use std::cell::RefCell;
+use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::circuit::Health;
-use super::{Breaker, Lent};
+use super::{Breaker, BreakerState, Lent};
 use crate::context::inherited_deadline;
 use crate::site::Site;
 use crate::time::Time;
 
 /// An attempt that its caller cut sooner than this says nothing about the dependency.
 const FAIR_CHANCE: Duration = Duration::from_millis(100);
+
+thread_local! {
+    /// The addresses of the breakers whose probes are being polled.
+    static PROBING: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// While this lives, calls through the same breaker are part of a probe and need no slot. Otherwise
+/// a method that calls another of its client's would fail each probe by being refused.
+pub(crate) struct InProbe(());
+
+impl InProbe {
+    #[cold]
+    fn enter(breaker: &Breaker) -> Self {
+        PROBING.with_borrow_mut(|breakers| breakers.push(ptr::from_ref(breaker).addr()));
+        Self(())
+    }
+}
+
+impl Drop for InProbe {
+    #[cold]
+    fn drop(&mut self) {
+        PROBING.with_borrow_mut(Vec::pop);
+    }
+}
 
 /// The breaker's leave for one attempt. Dropping it frees a probe's slot.
 pub(crate) struct Permit<'a> {
@@ -40,9 +66,19 @@ impl<'a> Permit<'a> {
     /// The era, and the probe's id.
     #[cold]
     fn ask_to_probe(breaker: &Breaker, site: &'static Site, now: Time) -> Option<(u32, u32)> {
+        let in_probe = PROBING.with_borrow(|all| all.contains(&ptr::from_ref(breaker).addr()));
         breaker.update(now, Some(site), |circuit| {
-            Some((breaker.era.load(Relaxed), circuit.admit(&breaker.limits)?))
+            let is_covered = in_probe && circuit.state() == BreakerState::HalfOpen;
+            Some((
+                breaker.era.load(Relaxed),
+                if is_covered { 0 } else { circuit.admit(&breaker.limits)? },
+            ))
         })
+    }
+
+    #[inline(always)]
+    pub fn enter_probe(&self) -> Option<InProbe> {
+        (self.probe_id != 0).then(|| InProbe::enter(&self.breaker))
     }
 
     #[inline]
