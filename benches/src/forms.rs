@@ -3,7 +3,10 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use futures_util::TryFutureExt;
+use retry_runtime::tower::DeadlineLayer;
 use retry_runtime::{Deadline, Failure, current_attempt, retry, retrying};
+use tower::{Layer, Service, service_fn};
 
 use crate::body::{Answer, Body, Fault, PENDING, READY};
 use crate::contestants::Caller;
@@ -56,6 +59,12 @@ fn blocking() -> Answer {
     black_box(Ok(1))
 }
 
+async fn served<B: Body>(body: B) -> Answer {
+    let handler = service_fn(|_| body.call().map_ok(|_| http::Response::new(String::new())));
+    let mut service = DeadlineLayer::new(B::TIMEOUT).layer(handler);
+    service.call(http::Request::new(())).await.map(|response| response.status().as_u16().into())
+}
+
 /// Its body, behind one more layer with the defaults.
 #[derive(Clone, Copy)]
 struct Nested<B>(B);
@@ -84,7 +93,8 @@ fn forms<B: Body>(body: B) -> Vec<(&'static str, f64)> {
         "`generate_key`": keyed(body),
         "Timeouts, budget and breaker": guarded(body),
         "The same with `hedge`": hedged(body),
-        "Defaults, nested ten deep": defaults(nine_deep),
+        "A handler behind `DeadlineLayer`, with no header": served(body),
+    "Defaults, nested ten deep": defaults(nine_deep),
         "One failure, a zero wait, then success": fails_once(body),
         "A failure with `max = 0` and a timeout": async move { gives_up(body).await.or(Ok(0)) },
         "A failure whose retry the budget refuses": async move { refused(body).await.or(Ok(0)) },

@@ -5,6 +5,7 @@ mod chains;
 mod deadline_layer;
 mod erased_errors;
 mod grpc;
+mod handlers;
 mod http_network;
 mod http_requests;
 mod http_statuses;
