@@ -83,7 +83,7 @@ macro_rules! row {
             let dead = Log::new();
             let load = load($C::$level(brisk(move || dead.fail())), dead).await;
 
-            // The deadline comes after 250 ms, while the fourth attempt is still being waited for.
+            // Each attempt takes 100 ms, so the deadline comes during the third.
             let (late, deadline) = (Log::new(), Instant::now() + Duration::from_millis(250));
             let slow = move || async move {
                 late.note();
@@ -93,7 +93,7 @@ macro_rules! row {
             let error = $C::$level(Limited::<_, 10, 200, 250>(slow)).call().await.unwrap_err();
             let after = late.0.lock().unwrap().iter().filter(|start| **start > deadline).count();
             format!(
-                "| {} | {} | {} | {load:.2}× | {after} | {error} |",
+                "| {} | {} | {} | {load:.3}× | {after} | {error} |",
                 $C::NAME,
                 $label,
                 leaf.calls()

@@ -166,3 +166,9 @@ async fn on_retry_sees_each_attempt_error_wait_and_the_time_left() {
     let first = (1, "attempt timed out (1 attempt started)".into(), ms(100), Some(ms(8000)));
     assert_eq!(seen, [first, (2, "reply 2 was RetryAfter(50ms)".into(), ms(250), Some(ms(7900)))]);
 }
+
+#[test]
+fn a_policy_shows_its_settings() {
+    let text = format!("{:?}", Policy::new().timeout(ms(1500)));
+    assert!(text.contains(" timeout: Some(1.5s), attempt_timeout: None,"), "{text}");
+}

@@ -194,3 +194,13 @@ async fn every_way_of_naming_a_budget_shares_it_between_calls() {
     assert_eq!(client.answers().await, vec![Err(Fault::Reply(Class::Transient, 1)); 10]);
     assert_eq!(client.cloned.available(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn zero_durations_are_raised_to_the_least() {
+    let budget = Budget::new().reserve(1).percent(100).window(ms(0)).refill_every(ms(0));
+    succeed(&budget, 1).await;
+    sleep(ms(9)).await;
+    assert_eq!(budget.available(), 2);
+    sleep(ms(1)).await;
+    assert_eq!(budget.available(), 1);
+}

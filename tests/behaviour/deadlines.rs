@@ -109,6 +109,11 @@ async fn a_quoted_error_is_one_short_line_without_the_secrets_of_urls() {
         "http://[::1]:80/a@b, db://a:1,b:2/c"
     );
     assert_eq!(quoted(&"é".repeat(100_000)).await, "é".repeat(256) + "…");
+    let in_pieces = std::fmt::from_fn(|f| (0..100_000).try_for_each(|_| f.write_str("x")));
+    let call = retrying!(max = 0, when = |_| true, all_errors, idempotent, async {
+        Err::<(), _>(&in_pieces)
+    });
+    assert!(call.await.unwrap_err().to_string().ends_with(&format!(": {}…", "x".repeat(512))));
     let cut_in_a_password = "x".repeat(495) + " db://me:password@host";
     assert!(!quoted(&cut_in_a_password).await.contains("pass"));
 }
@@ -274,6 +279,9 @@ async fn instants_system_times_and_pointers_have_deadlines() {
     let sources: [&dyn HasDeadline; 6] =
         [&deadline, &at, &at.into_std(), &Some(&at), &Box::new(at), &Arc::new(Some(deadline))];
     assert_eq!(sources.map(HasDeadline::deadline), [Some(deadline); 6]);
+
+    assert_eq!(format!("{deadline:?}"), "Deadline { remaining: 5s }");
+    assert_eq!(Deadline::after(Duration::MAX).remaining(), Duration::from_hours(30 * 365 * 24));
 
     let hour = Duration::from_secs(3600);
     let remaining = (SystemTime::now() + 2 * hour).deadline().unwrap().remaining();

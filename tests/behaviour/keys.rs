@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use retry_runtime::{IdempotencyKey, optional, retry, retrying};
+use retry_runtime::{Class, IdempotencyKey, optional, retry, retrying};
 
 use crate::script::*;
 
@@ -98,4 +98,21 @@ async fn generating_a_key_drops_the_other_pending_hedges() {
         call.await.unwrap_err();
         assert_eq!(keys.into_inner().unwrap().into_iter().collect::<HashSet<_>>().len(), 1);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_second_key_does_not_undo_the_first() {
+    let (keys, bank) = (Mutex::default(), Script::new([OK]));
+    let twice_directly = retrying!(idempotent, async {
+        let _ = (IdempotencyKey::generate(), IdempotencyKey::generate());
+        bank.call().await.and(Answer::Err(Fault::Reply(Class::Transient, 0)))
+    });
+    twice_directly.await.unwrap_err();
+    let in_an_inner_attempt_too = retrying!(idempotent, async {
+        IdempotencyKey::generate();
+        retrying!(idempotent, async { charge(&bank, &keys).await }).await?;
+        Answer::Err(Fault::Reply(Class::Transient, 0))
+    });
+    in_an_inner_attempt_too.await.unwrap_err();
+    assert_eq!(bank.calls(), 2);
 }

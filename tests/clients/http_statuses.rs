@@ -128,6 +128,21 @@ async fn a_conflict_is_retried_only_when_a_key_is_repeated() {
 }
 
 #[tokio::test]
+async fn a_key_that_a_caller_repeats_is_repeated_on_an_inner_first_attempt() {
+    #[retry(max = 0, idempotency_key = key)]
+    async fn send(url: &str, key: &str) -> Result<(), HttpError> {
+        client().post(url).idempotency_key(key).send().await?.check_status().await.map(drop)
+    }
+    #[retry(max = 1, when = |_| true, all_errors, generate_key = key)]
+    async fn pay(url: &str) -> Result<(), retry_runtime::Failure<HttpError>> {
+        send(url, key.as_str()).await
+    }
+    let failure = without_waits(pay(&serve_text(head(409, &[])).await)).await.unwrap_err();
+    let classes = failure.errors().iter().map(retry_runtime::Classify::classify);
+    assert_eq!(classes.collect::<Vec<_>>(), [Permanent, Transient]);
+}
+
+#[tokio::test]
 async fn only_the_start_of_an_endless_body_is_read() {
     let endless = futures_util::stream::repeat_with(|| Ok::<_, std::io::Error>("x".repeat(1000)));
     let answer = move || async move {

@@ -29,6 +29,8 @@ where
     F: Fn() -> R + Copy + Send + Sync + 'static,
     R: Future<Output = Answer> + Send + 'static,
 {
+    // Otherwise every contestant would pay for a copy of its future that no user makes.
+    #[inline(always)]
     fn call(self) -> impl Future<Output = Answer> + Send + 'static {
         self()
     }
