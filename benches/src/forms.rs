@@ -1,12 +1,15 @@
 //! The cost of our other forms, which the peers do not all have.
 
 use std::hint::black_box;
+use std::pin::Pin;
+use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 use futures_util::TryFutureExt;
 use retry_runtime::tower::DeadlineLayer;
 use retry_runtime::{Deadline, Failure, current_attempt, retry, retrying};
-use tower::{Layer, Service, service_fn};
+use tower::layer::util::Identity;
+use tower::{Layer, Service};
 
 use crate::body::{Answer, Body, Fault, PENDING, READY};
 use crate::contestants::Caller;
@@ -59,10 +62,28 @@ fn blocking() -> Answer {
     black_box(Ok(1))
 }
 
-async fn served<B: Body>(body: B) -> Answer {
-    let handler = service_fn(|_| body.call().map_ok(|_| http::Response::new(String::new())));
-    let mut service = DeadlineLayer::new(B::TIMEOUT).layer(handler);
-    service.call(http::Request::new(())).await.map(|response| response.status().as_u16().into())
+struct Handler<B>(B);
+
+impl<B: Body> Service<http::Request<()>> for Handler<B> {
+    type Response = http::Response<String>;
+    type Error = Fault;
+    // Boxed, as axum's and tonic's are.
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, Fault>> + Send>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Fault>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, _: http::Request<()>) -> Self::Future {
+        Box::pin(self.0.call().map_ok(|_| http::Response::default()))
+    }
+}
+
+fn served<B: Body, L, R>(layer: L, body: B) -> impl Future<Output = Answer>
+where
+    L: Layer<Handler<B>, Service: Service<http::Request<()>, Response = R, Error = Fault>>,
+{
+    layer.layer(Handler(body)).call(http::Request::new(())).map_ok(|_| 1)
 }
 
 /// Its body, behind one more layer with the defaults.
@@ -93,7 +114,8 @@ fn forms<B: Body>(body: B) -> Vec<(&'static str, f64)> {
         "`generate_key`": keyed(body),
         "Timeouts, budget and breaker": guarded(body),
         "The same with `hedge`": hedged(body),
-        "A handler behind `DeadlineLayer`, with no header": served(body),
+        "An HTTP handler alone": served(Identity::new(), body),
+    "The same behind `DeadlineLayer`": served(DeadlineLayer::new(B::TIMEOUT), body),
     "Defaults, nested ten deep": defaults(nine_deep),
         "One failure, a zero wait, then success": fails_once(body),
         "A failure with `max = 0` and a timeout": async move { gives_up(body).await.or(Ok(0)) },

@@ -81,8 +81,11 @@ async fn a_key_generated_by_a_sibling_or_earlier_forbids_nothing() {
 #[tokio::test(start_paused = true)]
 async fn an_attempt_that_generated_a_key_is_not_hedged() {
     let (keys, bank) = (Mutex::default(), Script::new([OK.after(900)]));
-    let call = retrying!(hedge = "50ms", idempotent, async { charge(&bank, &keys).await });
-    assert_eq!((call.await, bank.calls()), (Ok(1), 1));
+    let budget = retry_runtime::Budget::new().reserve(9);
+    let call = retrying!(hedge = "50ms", budget = budget, idempotent, async {
+        charge(&bank, &keys).await
+    });
+    assert_eq!((call.await, bank.calls(), budget.available()), (Ok(1), 1, 9));
 }
 
 #[tokio::test(start_paused = true)]

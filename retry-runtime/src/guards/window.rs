@@ -15,6 +15,9 @@ const BUCKETS: usize = 10;
 const SLOTS: usize = 16;
 const SHARDS: usize = 16;
 
+/// Threads take the shards in turn, so those beyond this count are empty.
+static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
+
 pub(crate) struct Window {
     bucket_width: Span,
     counts: OnceLock<Counts>,
@@ -69,8 +72,9 @@ impl Window {
 
     pub fn totals(&self, now: Time) -> Totals {
         let (counts, bucket) = self.at(now);
+        let in_use = counts.successes.iter().take(THREADS_SEEN.load(Relaxed));
         Totals {
-            successes: counts.successes.iter().map(|ring| ring.total(bucket)).sum(),
+            successes: in_use.map(|ring| ring.total(bucket)).sum(),
             failures: counts.failures.total(bucket),
         }
     }
@@ -131,7 +135,6 @@ fn age(word: u64, bucket: i64) -> i32 {
 
 #[inline]
 fn shard_of_this_thread() -> usize {
-    static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
     thread_local!(static SHARD: usize = THREADS_SEEN.fetch_add(1, Relaxed));
 
     SHARD.with(|shard| shard % SHARDS)

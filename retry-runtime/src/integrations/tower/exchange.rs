@@ -26,8 +26,7 @@ pub(super) struct Exchange {
 }
 
 impl Exchange {
-    pub fn begin(request: &HeaderMap, limit: Duration) -> Self {
-        let now = Time::now();
+    pub fn begin(request: &HeaderMap, now: Time, limit: Duration) -> Self {
         let callers_end = callers_timeout(request).map_or(Time::NEVER, |timeout| now + timeout);
         let end = callers_end.min(now + limit);
         Self { frame: Frame::OUTSIDE, end, callers_end, is_grpc: is_grpc(request) }
@@ -39,11 +38,10 @@ impl Exchange {
         Self { end: if is_streamed { self.callers_end } else { Time::NEVER }, ..self }
     }
 
-    /// Runs some of the handler's code, unless time is up. It asks the clock, because a timer
+    /// Runs some of the handler's code, unless time is up. It goes by the clock, because a timer
     /// fires up to a tick late.
-    pub fn enter<R>(&mut self, code: impl FnOnce() -> R) -> Option<R> {
-        let has_time = Time::now() < self.end;
-        has_time.then(|| with_deadline(self.end, || self.frame.enter(code)))
+    pub fn enter<R>(&mut self, now: Time, code: impl FnOnce() -> R) -> Option<R> {
+        (now < self.end).then(|| with_deadline(self.end, || self.frame.enter(code)))
     }
 
     /// Polls the handler or its body. When time is up it drops `work` and gives `None`.
@@ -54,7 +52,8 @@ impl Exchange {
         cx: &mut Context<'_>,
         poll: impl FnOnce(Pin<&mut W>, &mut Context<'_>) -> Poll<R>,
     ) -> Poll<Option<R>> {
-        match work.as_mut().as_pin_mut().and_then(|work| self.enter(|| poll(work, cx))) {
+        match work.as_mut().as_pin_mut().and_then(|work| self.enter(Time::now(), || poll(work, cx)))
+        {
             Some(Poll::Ready(output)) => Poll::Ready(Some(output)),
             Some(Poll::Pending) if timer.poll_until(self.end, cx).is_pending() => Poll::Pending,
             _ => {

@@ -14,6 +14,7 @@ use tower_service::Service;
 pub use self::body::ResponseBody;
 use self::exchange::Exchange;
 pub use self::future::ResponseFuture;
+use crate::time::Time;
 
 /// Runs each handler under a deadline, which the calls inside it inherit.
 ///
@@ -84,9 +85,10 @@ where
     }
 
     fn call(&mut self, request: Request<In>) -> Self::Future {
-        let mut exchange = Exchange::begin(request.headers(), self.limit);
+        let now = Time::now();
+        let mut exchange = Exchange::begin(request.headers(), now, self.limit);
         // Some services do part of their work in `call`.
-        let handler = exchange.enter(|| self.inner.call(request));
+        let handler = exchange.enter(now, || self.inner.call(request));
         ResponseFuture::new(handler, exchange)
     }
 }
