@@ -47,10 +47,8 @@ fn split(input: TokenStream) -> Result<Block> {
     let mut tokens: Vec<_> = input.into_iter().collect();
     tokens.pop_if(|last| is_punct(last, ','));
     // An `$e:expr` arrives in an invisible group.
-    if let Some(TokenTree::Group(last)) = tokens.pop_if(|last| {
-        as_group(last, Delimiter::Brace).is_none()
-            && matches!(last, TokenTree::Group(group) if group.delimiter() == Delimiter::None)
-    }) {
+    let is_invisible = |token: &mut TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::None);
+    if let Some(TokenTree::Group(last)) = tokens.pop_if(is_invisible) {
         tokens.extend(last.stream());
     }
     let body = tokens.pop().and_then(|last| as_group(&last, Delimiter::Brace));

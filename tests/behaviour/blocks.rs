@@ -92,3 +92,14 @@ fn blocking_code_obeys_deadlines_nesting_and_keys() {
         assert_eq!(keyed, Err(Some(1)));
     });
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_macro_can_pass_on_the_block() {
+    macro_rules! twice {
+        ($future:expr) => {
+            retrying!(max = 1, idempotent, $future)
+        };
+    }
+    let script = Script::new([BLIP, OK]);
+    assert_eq!(twice!(async { script.call().await }).await, Ok(2));
+}

@@ -287,3 +287,18 @@ async fn instants_system_times_and_pointers_have_deadlines() {
     let remaining = (SystemTime::now() + 2 * hour).deadline().unwrap().remaining();
     assert!((hour..=2 * hour).contains(&remaining));
 }
+
+#[test]
+fn no_timer_is_made_for_a_ready_body_or_for_a_call_with_no_time_limit() {
+    // On this runtime, making a timer panics.
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    assert_eq!(
+        runtime.block_on(async { play!([OK], timeout = "1h", hedge = "1m", breaker).0 }),
+        Ok(1)
+    );
+    let pending_once = retrying!(breaker, idempotent, async {
+        tokio::task::yield_now().await;
+        Answer::Ok(1)
+    });
+    assert_eq!(runtime.block_on(pending_once), Ok(1));
+}

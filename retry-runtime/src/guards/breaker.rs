@@ -46,7 +46,7 @@ pub struct Breaker {
     pub(super) era: AtomicU32,
     /// Set by a failure and cleared by a success, which thereby ends a streak without the lock.
     pub(super) failing: AtomicBool,
-    circuit: Mutex<Circuit>,
+    pub(super) circuit: Mutex<Circuit>,
     report: OnceLock<BreakerReport>,
 }
 

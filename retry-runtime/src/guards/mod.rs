@@ -6,6 +6,8 @@ mod circuit;
 mod handle;
 mod permit;
 mod steady;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub use breaker::{Breaker, BreakerState};

@@ -134,7 +134,7 @@ fn age(word: u64, bucket: i64) -> i32 {
 }
 
 #[inline]
-fn shard_of_this_thread() -> usize {
+pub(super) fn shard_of_this_thread() -> usize {
     thread_local!(static SHARD: usize = THREADS_SEEN.fetch_add(1, Relaxed));
 
     SHARD.with(|shard| shard % SHARDS)

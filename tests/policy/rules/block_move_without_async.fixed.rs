@@ -1,0 +1,7 @@
+use std::io;
+
+use retry_runtime::retrying;
+
+pub async fn handler() -> io::Result<()> {
+    retrying!(blocking, idempotent, { std::fs::remove_file("a") })
+}
