@@ -78,7 +78,11 @@ fn mistakes_name_the_key_and_the_repair() {
         ("base: 1M", "minutes or months"),
         ("base: soon", r#"`base = "soon"` is not a duration"#),
         ("base: 1,5s", r#"`base = "1,5s"` is not a duration"#),
-        ("base: 0.0000000001s", "is not a duration"),
+        ("base: 0.5ns", "finer than a nanosecond"),
+        ("max_delay: 1s", "write `cap`"),
+        ("multiplier: 2", "write `factor`"),
+        ("max_elapsed_time: 1m", "write `retry_for`"),
+        ("per_try_timeout: 1s", "write `attempt_timeout`"),
         (
             "cap: 18446744073709551615s 1000ms",
             r#"`cap = "18446744073709551615s 1000ms"` is not a duration"#,
@@ -104,7 +108,17 @@ fn mistakes_name_the_key_and_the_repair() {
         let error = yaml(text).unwrap_err();
         assert!(error.contains(expected), "{text:?} gave {error:?}");
     }
-    assert!(yaml("base: 1s\ncap: 1s").is_ok());
+    assert!(yaml("base: 1s\ncap: 1s\nfactor: 1").is_ok());
+}
+
+#[test]
+fn a_duration_has_up_to_64_characters_and_11_digits_in_a_row() {
+    let longest = "1s ".repeat(20) + "10ms";
+    assert_eq!(yaml(&format!("cap: {longest}")), Ok(Policy::new().cap(ms(20_010))));
+    assert_eq!(yaml("cap: 10000000000ns"), Ok(Policy::new().cap(ms(10_000))));
+    for text in [format!("1{longest}"), longest.repeat(9), "100000000000ns".into()] {
+        assert!(yaml(&format!("cap: {text}")).unwrap_err().contains("it is too long"));
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -222,3 +222,37 @@ async fn a_parameter_used_only_after_a_comma_in_a_match_arm_is_still_fresh() {
     }
     assert_eq!(sent(top(vec![1, 2, 3], 1)).await, Some(3));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_attempts_own_copy_may_be_drained_or_changed_beside_its_key() {
+    #[derive(Clone)]
+    struct Batch {
+        id: u32,
+        items: Vec<u32>,
+    }
+    impl Batch {
+        #[retry(idempotent)]
+        async fn send(self) -> io::Result<u32> {
+            let mut batch = self;
+            let sum = batch.items.drain(..1).sum::<u32>();
+            flaky().await.map(|_| sum)
+        }
+
+        #[retry(idempotent)]
+        async fn into_tail(mut self) -> io::Result<(Vec<u32>, Self)> {
+            let tail = self.items.split_off(1);
+            flaky().await?;
+            Ok((tail, self))
+        }
+    }
+    #[retry(idempotency_key = batch.id)]
+    async fn append(batch: Batch) -> io::Result<Vec<u32>> {
+        let mut batch = batch;
+        batch.items.push(batch.id);
+        flaky().await.map(|_| batch.items)
+    }
+    let batch = Batch { id: 7, items: vec![1, 2] };
+    assert_eq!(sent(batch.clone().send()).await, 1);
+    assert_eq!(sent(batch.clone().into_tail()).await.0, [2]);
+    assert_eq!(sent(append(batch)).await, [1, 2, 7]);
+}
