@@ -81,6 +81,17 @@ async fn a_function_that_returns_a_future_runs_its_prelude_once() {
     fn forwarded() -> impl Future<Output = io::Result<u32>> {
         flaky()
     }
+    trait Boxed: Future + Sized + Send + 'static {
+        fn boxed(self) -> BoxFuture<'static, Self::Output> {
+            Box::pin(self)
+        }
+    }
+    impl<F: Future + Send + 'static> Boxed for F {}
+    #[retry(idempotent)]
+    fn boxed_by_method() -> BoxFuture<'static, io::Result<u32>> {
+        async move { Ok(flaky().await? + 1) }.boxed()
+    }
+    assert_eq!(sent(boxed_by_method()).await, 4);
     let mut runs = 0;
     assert_eq!(sent(opaque(&mut runs, "a")).await, "a!");
     assert_eq!(runs, 1);

@@ -99,6 +99,8 @@ fn emptying_is_followed_through_aliases_and_locks() {
             "match x.fetch().await { Ok(mut rows) => rows.drain(..) }",
             "x.map(|mut chunk| chunk.split_off(4))",
             "x.names.iter().take(3)",
+            "let mut copy = Vec::clone(x); copy.drain(..)",
+            "x.queues.iter_mut().map(|queue| |mut other| other.drain(..))",
         ],
     );
 }
