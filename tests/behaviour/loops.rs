@@ -92,3 +92,11 @@ async fn the_last_poll_has_time_to_answer() {
     );
     assert_eq!((answer, script.starts()), (Ok(3), vec![0, 1050, 1890]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_last_poll_has_time_to_answer_under_an_inherited_deadline() {
+    let poll = async {
+        play!([OK.after(50)], until = |_| false, max = unlimited, base = "1s", jitter = "none").0
+    };
+    assert_eq!(Deadline::after(ms(2000)).scope(poll).await, Ok(Ok(3)));
+}

@@ -43,7 +43,7 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
         settings.push(quote!(keyed(#checked)));
     }
     settings.extend(options.has("retry_nested").then(|| quote!(retry_nested())));
-    settings.extend(options.has("all_errors").then(|| quote!(measure())));
+    settings.extend((options.has("all_errors") || options.has("until")).then(|| quote!(measure())));
     settings.extend((options.has("policy") && !options.has("hedge")).then(|| quote!(no_hedging())));
     quote! {
         #site #key #held

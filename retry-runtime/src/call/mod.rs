@@ -126,7 +126,7 @@ impl<'a> Call<'a> {
         self.retry_nested = true;
     }
 
-    /// For `all_errors`, whose `Failure` tells the time taken.
+    /// For `all_errors`, whose `Failure` tells the time taken, and `until`, whose last poll needs it.
     #[inline]
     pub fn measure(&mut self) {
         self.timed = true;

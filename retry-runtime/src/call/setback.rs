@@ -49,8 +49,7 @@ impl<'a> Call<'a> {
         }
         let history = self.history();
         (history.others_pending, history.acted, history.inner_gave_up) = (0, false, false);
-        let took =
-            if self.timed { Time::now().since(self.attempt.started) } else { Duration::ZERO };
+        let took = Time::now().since(self.attempt.started);
         let sequel = self.settle(Setback::Unfinished { took }, None);
         self.set_mark(false);
         sequel
@@ -124,6 +123,7 @@ impl<'a> Call<'a> {
 
     fn settle(&mut self, setback: Setback, text: Option<&dyn Display>) -> Sequel {
         let now = Time::now();
+        // The history takes the call's start from the first attempt, before that is replaced.
         self.history();
         let mut attempt = mem::replace(self.ended_attempt(), Attempt::idle());
         let setback = self.tell_breaker(&mut attempt, setback, now);
