@@ -6,7 +6,7 @@ pub use core::option::Option::Some;
 pub use core::pin::pin;
 pub use core::time::Duration;
 
-pub use crate::call::{Call, Race};
+pub use crate::call::{Call, Race, Settings, Timed, Untimed};
 pub use crate::causes::{class_as, find_cause};
 pub use crate::failure::Errors;
 pub use crate::guards::Lent;

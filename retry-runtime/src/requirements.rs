@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::__private::{Fresh, Site};
-use crate::call::{Call, KeyBorrow, Outcome, TextOf, Turn};
+use crate::call::{Call, KeyBorrow, Outcome, Settings, Slot, TextOf, Turn};
 use crate::causes::{Found, Link};
 use crate::guards::{Guard, Lent};
 use crate::{Class, Failure, Interrupted};
@@ -25,11 +25,11 @@ use crate::{Class, Failure, Interrupted};
 )]
 pub trait IsResult<T, E>: Sized {
     #[doc(hidden)]
-    fn turn<'c, 'a>(
+    fn turn<'c, 'a, S: Fn() -> Settings<'a>, A: Slot<'a>>(
         text: TextOf<E>,
         outcome: Outcome<Self>,
-        call: &'c mut Call<'a>,
-    ) -> Turn<'c, 'a, T, E>;
+        call: &'c mut Call<'a, S, A>,
+    ) -> Turn<'c, 'a, S, A, T, E>;
     #[doc(hidden)]
     fn wrap(result: Result<T, E>) -> Self;
 }
@@ -37,11 +37,11 @@ pub trait IsResult<T, E>: Sized {
 #[diagnostic::do_not_recommend]
 impl<T, E> IsResult<T, E> for Result<T, E> {
     #[inline]
-    fn turn<'c, 'a>(
+    fn turn<'c, 'a, S: Fn() -> Settings<'a>, A: Slot<'a>>(
         text: TextOf<E>,
         outcome: Outcome<Self>,
-        call: &'c mut Call<'a>,
-    ) -> Turn<'c, 'a, T, E> {
+        call: &'c mut Call<'a, S, A>,
+    ) -> Turn<'c, 'a, S, A, T, E> {
         Turn::new(text, outcome, call)
     }
 

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::sync::{Arc, OnceLock};
 
 use crate::report::SiteReport;
-use crate::{Breaker, Budget};
+use crate::{Breaker, Budget, Policy};
 
 /// The `static` behind one `#[retry]` or `retrying!`.
 #[doc(hidden)]
@@ -44,6 +44,14 @@ impl Site {
             budget: const { Budget::new() },
             report: const { SiteReport::new() },
             rarely_used: OnceLock::new(),
+        }
+    }
+
+    /// For a function that takes a `policy` and cannot hedge.
+    #[inline]
+    pub fn warn_of_hedge(&'static self, policy: &Policy) {
+        if policy.hedge.is_set() {
+            self.report.ignored_hedge(self);
         }
     }
 

@@ -148,7 +148,7 @@ impl Add<Duration> for Time {
 
 pin_project! {
     /// A timer that costs nothing until it is first polled.
-    pub(crate) struct Timer {
+    pub struct Timer {
         set_for: Time,
         #[pin]
         sleep: Option<Sleep>,
@@ -163,7 +163,7 @@ impl Timer {
 
     /// Ready once `at` has come.
     #[inline]
-    pub fn poll_until(self: Pin<&mut Self>, at: Time, cx: &mut Context<'_>) -> Poll<()> {
+    pub(crate) fn poll_until(self: Pin<&mut Self>, at: Time, cx: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
         if *this.set_for != at {
             *this.set_for = at;

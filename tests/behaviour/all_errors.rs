@@ -65,3 +65,10 @@ async fn a_success_after_errors_is_just_the_value() {
     let script = Script::new([BLIP, HANG, OK]);
     assert_eq!(call(&script, Policy::new().attempt_timeout(ms(1000))).await.unwrap(), 3);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_never_started_took_no_time() {
+    let script = Script::new([OK]);
+    let failure = call(&script, Policy::new().timeout(ms(0))).await.unwrap_err();
+    assert_eq!((failure.attempts(), failure.elapsed()), (0, ms(0)));
+}

@@ -1,7 +1,7 @@
 //! What comes before the loop: the function's statics, and a call with the options' values.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::{Arguments, generated_key, local};
 use crate::options::{Guard, GuardSource, Options, Safety, Value};
@@ -19,17 +19,19 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
         },
     };
     let key = generated_key(options);
-    let policy = policy(options, &runtime);
-    // What the call borrows is declared before it, so that it is dropped after it.
-    let mut held = TokenStream::new();
-    let mut settings = Vec::new();
-    for guard in &options.guards {
-        settings.push(self::guard(guard, arguments, &runtime, &mut held));
-    }
+    let mut values = Values::default();
+    let mut settings: Vec<_> = options
+        .guards
+        .iter()
+        .map(|guard| self::guard(guard, arguments, &runtime, &mut values))
+        .collect();
+    let policy = policy(options, &runtime, &mut values);
+
     if let Some(source) = &options.deadline_from {
         let borrow = point_at(source, quote!(&(#source)));
         let read = point_at(source, quote!(#runtime::HasDeadline::deadline(#borrow)));
-        settings.push(quote!(deadline(#read)));
+        let deadline = values.evaluate("deadline", &read);
+        settings.push(quote!(deadline(#deadline)));
     }
     let key_place = match &options.safety {
         Some(Safety::Key(key)) => Some(quote!(#key)),
@@ -40,30 +42,55 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
         let borrow = point_at(&key, quote!(&(#key)));
         let checked =
             point_at(&key, quote!(#runtime::requirements::KeyIsDisplay::borrow_key(#borrow)));
-        settings.push(quote!(keyed(#checked)));
+        let key = values.evaluate("key", &checked);
+        settings.push(quote!(keyed(#key)));
     }
     settings.extend(options.has("retry_nested").then(|| quote!(retry_nested())));
-    settings.extend((options.has("all_errors") || options.has("until")).then(|| quote!(measure())));
-    settings.extend((options.has("policy") && !options.has("hedge")).then(|| quote!(no_hedging())));
+    settings
+        .extend((options.has("all_errors") || options.has("until")).then(|| quote!(measured())));
+    let Values(values) = values;
+    let slot = if options.needs_clock() { quote!(Timed<'_>) } else { quote!(Untimed) };
     quote! {
-        #site #key #held
-        let mut #call = #runtime::__private::Call::new(&__RETRY_SITE, #policy);
-        #(#call.#settings;)*
+        #site #key #values
+        let mut #call = #runtime::__private::Call::<_, #runtime::__private::#slot>::new(move || {
+            #runtime::__private::Settings::new(&__RETRY_SITE, #policy) #(.#settings)*
+        });
         #call.begin();
     }
 }
 
-fn policy(options: &Options, runtime: &TokenStream) -> TokenStream {
-    let start = match &options.policy {
+/// The statements that evaluate the user's expressions. The closure that makes the settings runs
+/// many times, so it only names their variables.
+#[derive(Default)]
+struct Values(TokenStream);
+
+impl Values {
+    fn evaluate(&mut self, name: &str, expr: &TokenStream) -> Ident {
+        let variable = local(&format!("retry_{name}"));
+        self.0.extend(quote!(let #variable = #expr;));
+        variable
+    }
+}
+
+fn policy(options: &Options, runtime: &TokenStream, values: &mut Values) -> TokenStream {
+    let mut policy = match &options.policy {
         Some(policy) => {
             let borrow = point_at(policy, quote!(&(#policy)));
-            quote!(<#runtime::Policy as #runtime::__private::Clone>::clone(#borrow))
+            let copy = quote!(<#runtime::Policy as #runtime::__private::Clone>::clone(#borrow));
+            let policy = values.evaluate("policy", &copy);
+            if !options.has("hedge") {
+                values.0.extend(quote!(__RETRY_SITE.warn_of_hedge(&#policy);));
+            }
+            quote!(#policy)
         }
         None => quote!(#runtime::Policy::new()),
     };
-    let setters = options.settings.iter().map(|(name, value)| {
+    for (name, value) in &options.settings {
         let argument = match value {
-            Value::Max(None) => return quote!(unlimited()),
+            Value::Max(None) => {
+                policy.extend(quote!(.unlimited()));
+                continue;
+            }
             Value::Max(Some(retries)) => quote!(#retries),
             Value::Factor(factor) => quote!(#factor),
             Value::Jitter(variant) => {
@@ -75,26 +102,34 @@ fn policy(options: &Options, runtime: &TokenStream) -> TokenStream {
                     (duration.as_secs(), Literal::u32_suffixed(duration.subsec_nanos()));
                 quote!(#runtime::__private::Duration::new(#seconds, #nanos))
             }
-            Value::Expr(expr) if *name == "max" => {
-                point_at(expr, quote!(#runtime::requirements::RetryCount::retries(#expr)))
+            Value::Expr(expr) => {
+                let typed = match *name {
+                    "max" => {
+                        point_at(expr, quote!(#runtime::requirements::RetryCount::retries(#expr)))
+                    }
+                    "factor" => {
+                        point_at(expr, quote!(<f64 as #runtime::__private::From<_>>::from(#expr)))
+                    }
+                    "jitter" => quote!(#runtime::__private::identity::<#runtime::Jitter>(#expr)),
+                    _ => {
+                        quote!(#runtime::__private::identity::<#runtime::__private::Duration>(#expr))
+                    }
+                };
+                values.evaluate(name, &typed).to_token_stream()
             }
-            Value::Expr(expr) if *name == "factor" => {
-                point_at(expr, quote!(#runtime::__private::From::from(#expr)))
-            }
-            Value::Expr(expr) => quote!(#expr),
         };
         let setter = Ident::new(name, Span::call_site());
-        quote!(#setter(#argument))
-    });
-    quote!(#start #(.#setters)*)
+        policy.extend(quote!(.#setter(#argument)));
+    }
+    policy
 }
 
-/// The setter call for a budget or a breaker. Whatever it needs declared is added to `held`.
+/// The setter call for a budget or a breaker.
 fn guard(
     guard: &Guard,
     arguments: &Arguments,
     runtime: &TokenStream,
-    held: &mut TokenStream,
+    values: &mut Values,
 ) -> TokenStream {
     let option = guard.kind.option();
     let (setter, ty) = (format_ident!("{option}"), format_ident!("{}", guard.kind.type_name()));
@@ -110,8 +145,8 @@ fn guard(
             let name = format_ident!("__RETRY_{}", option.to_uppercase());
             let value =
                 inline.as_ref().map_or_else(|| quote!(#runtime::#ty::new()), |expr| quote!(#expr));
-            held.extend(quote!(static #name: #runtime::#ty = #value;));
-            quote!(#runtime::__private::Lent::own(&#name))
+            values.0.extend(quote!(static #name: #runtime::#ty = #value;));
+            return quote!(#setter(&#runtime::__private::Lent::own(&#name)));
         }
         GuardSource::Place(place) => match as_name(place).filter(|name| arguments.is_owned(name)) {
             Some(parameter) => shareable(place, parameter),
@@ -121,15 +156,16 @@ fn guard(
                     // The compiler explains here why a `const`, new at each use, must be a `static`.
                     borrow = point_at(place, quote!(&*const { #borrow }));
                 }
-                quote!(#runtime::__private::Lent::Shared(#borrow))
+                quote!(#runtime::__private::Lent::<#runtime::#ty>::Shared(#borrow))
             }
         },
         GuardSource::Computed(expr) => {
-            let value = local(&format!("retry_{option}"));
             // As an argument, a borrowed temporary is an error, where a `let` would keep it alive.
-            held.extend(quote!(let #value = #runtime::__private::identity(#expr);));
+            let held = quote!(#runtime::__private::identity(#expr));
+            let value = values.evaluate(&format!("held_{option}"), &held);
             shareable(expr, &value)
         }
     };
-    quote!(#setter(#lent))
+    let lent = values.evaluate(option, &lent);
+    quote!(#setter(&#lent))
 }

@@ -85,6 +85,14 @@ impl Options {
             .any(|name| self.has(name))
     }
 
+    /// Whether the runtime may have to know when each attempt starts.
+    pub fn needs_clock(&self) -> bool {
+        self.can_interrupt()
+            || ["hedge", "reset_after", "retry_for", "all_errors", "until"]
+                .iter()
+                .any(|name| self.has(name))
+    }
+
     pub fn runtime(&self) -> TokenStream {
         runtime_path(self.runtime.as_ref())
     }

@@ -6,11 +6,12 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use super::Call;
+use pin_project_lite::pin_project;
+
 use super::attempt::Attempt;
 use super::outcome::{Event, Outcome};
+use super::{Call, Settings};
 use crate::time::{Time, Timer};
-use pin_project_lite::pin_project;
 
 /// Bounds the memory of a call whose `max` is huge and whose attempts all hang.
 const MOST_HEDGES_PENDING: usize = 16;
@@ -18,7 +19,6 @@ const MOST_HEDGES_PENDING: usize = 16;
 pin_project! {
     #[doc(hidden)]
     pub struct Race<'a, F> {
-
         #[pin]
         timer: Timer,
         // Stored inline, so that a call that needs no hedge allocates nothing.
@@ -34,8 +34,8 @@ struct Hedge<'a, F> {
 }
 
 /// The next outcome of a race.
-pub struct Next<'c, 'a, F> {
-    call: &'c mut Call<'a>,
+pub struct Next<'c, 'a, S, F> {
+    call: &'c mut Call<'a, S, Attempt<'a>>,
     race: Pin<&'c mut Race<'a, F>>,
 }
 
@@ -43,22 +43,21 @@ impl<F> Race<'_, F> {
     pub const EMPTY: Self = Self { timer: Timer::unset(), first: None, hedges: Vec::new() };
 }
 
-impl<'a> Call<'a> {
+impl<'a, S: Fn() -> Settings<'a>> Call<'a, S, Attempt<'a>> {
     #[inline]
     pub fn race<'c, F: Future>(
         &'c mut self,
         mut race: Pin<&'c mut Race<'a, F>>,
         body: F,
-    ) -> Next<'c, 'a, F> {
-        let this = race.as_mut().project();
+    ) -> Next<'c, 'a, S, F> {
+        let mut this = race.as_mut().project();
         let history = self.history.as_deref_mut();
         let (hedge, others) = history.map_or((None, 0), |h| (h.hedge.take(), h.others_pending));
         if let Some(attempt) = hedge {
             this.hedges.push(Hedge { body: Box::pin(body), attempt });
         } else if others == 0 {
             this.hedges.clear();
-
-            { this.first }.set(Some(body));
+            this.first.set(Some(body));
         }
         Next { call: self, race }
     }
@@ -68,18 +67,18 @@ impl<'a> Call<'a> {
     fn hedge_time(&self) -> Time {
         let from =
             self.history.as_ref().map_or(self.attempt.started, |history| history.hedge_delay_from);
-        from + self.policy.hedge
+        from + self.settings().policy.hedge
     }
 }
 
-impl<F: Future> Future for Next<'_, '_, F> {
+impl<'a, S: Fn() -> Settings<'a>, F: Future> Future for Next<'_, 'a, S, F> {
     type Output = Outcome<F::Output>;
 
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let Self { call, race } = self.get_mut();
-        if let Err(refusal) = ready!(call.poll_begun(race.as_mut().project().timer, cx)) {
-            return Poll::Ready(Outcome(Event::Refused(refusal)));
+        if !ready!(call.poll_begun(cx)) {
+            return Poll::Ready(Outcome(Event::Refused));
         }
         Poll::Ready(Outcome(match race.as_mut().poll_bodies(call, cx) {
             Poll::Ready(result) => Event::Returned(result),
@@ -105,12 +104,12 @@ impl<'a, F: Future> Race<'a, F> {
     #[inline]
     fn runner<'r>(
         self: Pin<&'r mut Self>,
-        call: &'r mut Call<'a>,
+        first: &'r mut Attempt<'a>,
         runner: Runner,
     ) -> (&'r mut Attempt<'a>, Option<Pin<&'r mut F>>) {
         let this = self.project();
         match runner {
-            Runner::First => (&mut call.attempt, this.first.as_pin_mut()),
+            Runner::First => (first, this.first.as_pin_mut()),
             Runner::Hedge(index) => {
                 let hedge = &mut this.hedges[index];
                 (&mut hedge.attempt, Some(hedge.body.as_mut()))
@@ -119,18 +118,18 @@ impl<'a, F: Future> Race<'a, F> {
     }
 
     #[inline]
-    fn poll_bodies(
+    fn poll_bodies<S: Fn() -> Settings<'a>>(
         mut self: Pin<&mut Self>,
-        call: &mut Call<'a>,
+        call: &mut Call<'a, S, Attempt<'a>>,
         cx: &mut Context<'_>,
     ) -> Poll<F::Output> {
         for mut runner in self.runners() {
-            let (attempt, body) = self.as_mut().runner(call, runner);
+            let (attempt, body) = self.as_mut().runner(&mut call.attempt, runner);
             let poll = attempt.enter(|| body.map_or(Poll::Pending, |body| body.poll(cx)));
             let key_generated = attempt.frame.key_generated();
             if key_generated {
                 // Each of the others would go on to generate a key of its own.
-                runner = self.as_mut().drop_all_but(call, runner);
+                runner = self.as_mut().drop_all_but(&mut call.attempt, runner);
             }
             if poll.is_ready() {
                 self.retire(call, runner);
@@ -143,9 +142,9 @@ impl<'a, F: Future> Race<'a, F> {
         Poll::Pending
     }
 
-    fn poll_alarms(
+    fn poll_alarms<S: Fn() -> Settings<'a>>(
         mut self: Pin<&mut Self>,
-        call: &mut Call<'a>,
+        call: &mut Call<'a, S, Attempt<'a>>,
         cx: &mut Context<'_>,
     ) -> Poll<Event<F::Output>> {
         loop {
@@ -154,10 +153,10 @@ impl<'a, F: Future> Race<'a, F> {
             } else {
                 Time::NEVER
             };
-            let clock_tolerance = call.clock_tolerance();
+            let clock_tolerance = call.settings().clock_tolerance();
             let (mut at, mut marked, mut key_generated) = (hedge_time, false, false);
             for runner in self.runners() {
-                let (attempt, _) = self.as_mut().runner(call, runner);
+                let (attempt, _) = self.as_mut().runner(&mut call.attempt, runner);
                 at = at.min(attempt.alarm(clock_tolerance));
                 marked |= attempt.frame.is_marked();
                 key_generated |= attempt.frame.key_generated();
@@ -167,12 +166,12 @@ impl<'a, F: Future> Race<'a, F> {
             ready!(self.as_mut().project().timer.poll_until(at, cx));
 
             for runner in self.runners() {
-                if self.as_mut().runner(call, runner).0.is_over(at) {
+                if self.as_mut().runner(&mut call.attempt, runner).0.is_over(at) {
                     self.retire(call, runner);
                     return Poll::Ready(Event::Cut);
                 }
             }
-            if hedge_time == at && call.grant_hedge(marked, key_generated) {
+            if hedge_time == at && call.history().grant_hedge(marked, key_generated) {
                 return Poll::Ready(Event::HedgeDue);
             }
         }
@@ -180,26 +179,30 @@ impl<'a, F: Future> Race<'a, F> {
 
     /// Takes a finished attempt out of the race, and leaves it where the call will look for it.
     #[inline]
-    fn retire(self: Pin<&mut Self>, call: &mut Call<'a>, runner: Runner) {
+    fn retire<S: Fn() -> Settings<'a>>(
+        self: Pin<&mut Self>,
+        call: &mut Call<'a, S, Attempt<'a>>,
+        runner: Runner,
+    ) {
         let mut this = self.project();
         match runner {
             Runner::First => this.first.set(None),
             Runner::Hedge(index) => call.history().hedge = Some(this.hedges.remove(index).attempt),
         }
-        if let Some(history) = &mut call.history {
+        if let Some(history) = &mut *call.history {
             history.others_pending = usize::from(this.first.is_some()) + this.hedges.len();
         }
     }
 
     #[cold]
-    fn drop_all_but(self: Pin<&mut Self>, call: &mut Call<'a>, runner: Runner) -> Runner {
+    fn drop_all_but(self: Pin<&mut Self>, first: &mut Attempt<'a>, runner: Runner) -> Runner {
         let mut this = self.project();
         let Runner::Hedge(index) = runner else {
             this.hedges.clear();
             return runner;
         };
         this.first.set(None);
-        call.attempt = Attempt::idle();
+        *first = Attempt::IDLE;
         this.hedges.swap(0, index);
         this.hedges.truncate(1);
         Runner::Hedge(0)

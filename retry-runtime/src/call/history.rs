@@ -1,28 +1,38 @@
-//! What a call remembers once an attempt has not succeeded.
+//! What a call remembers once an attempt has not simply succeeded.
 
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use super::Call;
-use super::attempt::Attempt;
-use super::wait::PendingWait;
-use crate::Class;
+use super::Settings;
+use super::attempt::{Attempt, Refusal};
+
+use super::wait::Waiter;
+use crate::context::mark_enclosing_attempt;
 use crate::decision::{Progress, Setback};
 use crate::time::Time;
+use crate::{Class, overrides};
 
-#[derive(Default)]
 pub(super) struct History<'a> {
+    pub settings: Settings<'a>,
     pub began: Time,
+    /// How many have started.
+    pub attempts: u32,
+    /// Why the next did not.
+    pub refusal: Option<Refusal>,
     pub progress: Progress,
     pub retries_paid: u32,
     /// The text of the last error, for an `Interrupted` to quote.
     pub last_error: Option<String>,
+    pub wait: Waiter,
+    /// The waits that a test scope skipped, which still count against the call's limits.
+    pub skipped: Duration,
+
     /// Whether this call retried, hedged, or was told not to.
     pub acted: bool,
     /// Whether an attempt since the last wait was marked.
     pub inner_gave_up: bool,
-    pub wait: Option<PendingWait>,
-    /// The waits that a test scope skipped, which still count against the call's limits.
-    pub skipped: Duration,
+    /// Whether the enclosing attempt now carries this call's mark.
+    marking: bool,
 
     /// A hedge on its way into the race, or out of it.
     pub hedge: Option<Attempt<'a>>,
@@ -33,10 +43,80 @@ pub(super) struct History<'a> {
     not_before: Option<Time>,
 }
 
-impl History<'_> {
-    #[inline]
-    pub fn marks_caller(&self) -> bool {
-        self.acted || self.inner_gave_up
+impl<'a> History<'a> {
+    #[cold]
+    pub fn after(first: &Attempt<'a>, mut settings: Settings<'a>) -> Box<Self> {
+        settings.policy = overrides::limit_attempts(settings.policy);
+        Box::new(Self {
+            settings,
+            began: first.started,
+            attempts: first.frame.number(),
+            refusal: None,
+            progress: Progress::default(),
+            retries_paid: 0,
+            last_error: None,
+            wait: Waiter::default(),
+            skipped: Duration::ZERO,
+            acted: false,
+            inner_gave_up: false,
+            marking: false,
+            hedge: None,
+            others_pending: 0,
+            hedge_delay_from: first.started,
+            not_before: None,
+        })
+    }
+
+    pub fn deadline(&self) -> Time {
+        self.settings.end_of_call(self.began)
+    }
+
+    /// Begins `attempt` if it is a retry, once its wait is over. `false` if it was refused.
+    #[cold]
+    pub fn poll_begun(&mut self, attempt: &mut Attempt<'a>, cx: &mut Context<'_>) -> Poll<bool> {
+        if self.wait.is_waiting() {
+            ready!(self.wait.poll(cx));
+            self.begin_retry(attempt);
+        }
+        Poll::Ready(self.refusal.is_none())
+    }
+
+    /// [`poll_begun`](Self::poll_begun), for `blocking`.
+    #[cold]
+    pub fn block_until_begun(&mut self, attempt: &mut Attempt<'a>) -> bool {
+        if self.wait.is_waiting() {
+            self.wait.block();
+            self.begin_retry(attempt);
+        }
+        self.refusal.is_none()
+    }
+
+    fn begin_retry(&mut self, attempt: &mut Attempt<'a>) {
+        let number = self.attempts.saturating_add(1);
+        // It may hold an original that was still pending when a hedge's value failed `until`.
+        *attempt = Attempt::IDLE;
+        match attempt.begin(&self.settings, number, Some(self.began)) {
+            Ok(()) => (self.attempts, self.hedge_delay_from) = (number, attempt.started),
+            Err(refusal) => self.refusal = Some(refusal),
+        }
+    }
+
+    #[cold]
+    pub fn succeeded(&mut self, mut attempt: Attempt<'a>) {
+        attempt.succeed(&self.settings);
+        self.set_mark(false);
+    }
+
+    #[cold]
+    pub fn pass_marks_outward(&mut self, pending_is_marked: bool) {
+        self.set_mark(pending_is_marked || self.acted || self.inner_gave_up);
+    }
+
+    pub fn set_mark(&mut self, marking: bool) {
+        if self.marking != marking {
+            self.marking = marking;
+            mark_enclosing_attempt(marking);
+        }
     }
 
     /// An error cannot end the call while others are pending, but it may forbid more hedges.
@@ -60,19 +140,5 @@ impl History<'_> {
             }
             _ => setback,
         }
-    }
-}
-
-impl<'a> Call<'a> {
-    pub(super) fn history(&mut self) -> &mut History<'a> {
-        let began = self.attempt.started;
-        self.history.get_or_insert_with(|| Box::new(History { began, ..History::default() }))
-    }
-
-    /// The attempt that just ended.
-    #[inline]
-    pub(super) fn ended_attempt(&mut self) -> &mut Attempt<'a> {
-        let hedge = self.history.as_mut().and_then(|history| history.hedge.as_mut());
-        hedge.unwrap_or(&mut self.attempt)
     }
 }

@@ -9,16 +9,10 @@ pub(super) enum Event<R> {
     Returned(R),
     /// The attempt reached its end, and was dropped.
     Cut,
-    /// The attempt did not start.
-    Refused(Refusal),
+    /// The attempt did not start. The history knows why.
+    Refused,
     /// A hedge has been granted, and needs its arguments.
     HedgeDue,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Refusal {
-    NoTime,
-    Breaker,
 }
 
 /// Gives an error's text, if its type has one.

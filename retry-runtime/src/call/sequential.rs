@@ -5,105 +5,80 @@ use std::task::{Context, Poll, ready};
 
 use pin_project_lite::pin_project;
 
-use super::outcome::{Event, Outcome, Refusal};
-use super::{Call, Phase};
+use super::attempt::Attempt;
+use super::outcome::{Event, Outcome};
+use super::slot::{MaybeTimer, Slot, Untimed};
+use super::{Call, Settings};
 use crate::time::Timer;
 
 pin_project! {
     /// Waits out the backoff, then runs the body until it returns or its time is up.
     ///
     /// Written by hand because an `async fn` would store the body twice.
-    pub struct Run<'c, 'a, F> {
-        call: &'c mut Call<'a>,
-
+    pub struct Run<'c, 'a, S, A, T, F> {
+        call: &'c mut Call<'a, S, A>,
         #[pin]
-        timer: Timer,
+        timer: T,
         #[pin]
         body: F,
     }
 }
 
-impl<F: Future> Future for Run<'_, '_, F> {
+impl<'a, S, A, T, F> Future for Run<'_, 'a, S, A, T, F>
+where
+    S: Fn() -> Settings<'a>,
+    A: Slot<'a>,
+    T: MaybeTimer,
+    F: Future,
+{
     type Output = Outcome<F::Output>;
 
     #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let mut this = self.project();
-        if let Err(refusal) = ready!(this.call.poll_begun(this.timer.as_mut(), cx)) {
-            return Poll::Ready(Outcome(Event::Refused(refusal)));
+        let this = self.project();
+        let call = &mut **this.call;
+        if !ready!(call.poll_begun(cx)) {
+            return Poll::Ready(Outcome(Event::Refused));
         }
-        match this.call.attempt.enter(|| this.body.poll(cx)) {
-            Poll::Ready(result) => Poll::Ready(Outcome(Event::Returned(result))),
-            Poll::Pending => this.call.poll_cut(this.timer, cx).map(|()| Outcome(Event::Cut)),
+        if let Poll::Ready(result) =
+            call.attempt.with(|attempt| attempt.enter(|| this.body.poll(cx)))
+        {
+            return Poll::Ready(Outcome(Event::Returned(result)));
         }
+        let marked = call.attempt.with(|attempt| attempt.frame.is_marked());
+        call.pass_marks_outward(marked);
+        let Some(timer) = this.timer.get() else { return Poll::Pending };
+        let clock_tolerance = call.settings().clock_tolerance();
+        ready!(call.attempt.with(|attempt| attempt.poll_end(clock_tolerance, timer, cx)));
+        Poll::Ready(Outcome(Event::Cut))
     }
 }
 
-impl<'a> Call<'a> {
+impl<'a, S> Call<'a, S, Untimed> {
     #[inline]
-    pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, F> {
+    pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, S, Untimed, (), F> {
+        Run { call: self, timer: (), body }
+    }
+}
+
+impl<'a, S> Call<'a, S, Attempt<'a>> {
+    #[inline]
+    pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, S, Attempt<'a>, Timer, F> {
         Run { call: self, timer: Timer::unset(), body }
     }
+}
 
+impl<'a, S, A: Slot<'a>> Call<'a, S, A> {
     #[inline]
     pub fn run_blocking<R>(&mut self, body: impl FnOnce() -> R) -> Outcome<R> {
-        if let Some(wait) = self.history.as_mut().and_then(|history| history.wait.take()) {
-            wait.block();
-            self.begin_retry();
+        if let Some(history) = &mut *self.history
+            && !self.attempt.with(|attempt| history.block_until_begun(attempt))
+        {
+            return Outcome(Event::Refused);
         }
-        self.attempt.started_is_recent = false;
-        Outcome(match self.phase {
-            Phase::Refused(refusal) => Event::Refused(refusal),
-            _ => Event::Returned(self.attempt.enter(body)),
-        })
-    }
-
-    /// Ready when the attempt has begun, or has been refused.
-    #[inline(always)]
-    pub(super) fn poll_begun(
-        &mut self,
-        timer: Pin<&mut Timer>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Result<(), Refusal>> {
-        match self.phase {
-            Phase::Running => Poll::Ready(Ok(())),
-            _ => self.poll_wait(timer, cx),
-        }
-    }
-
-    #[cold]
-    fn poll_wait(
-        &mut self,
-        timer: Pin<&mut Timer>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Result<(), Refusal>> {
-        if let Some(wait) = &mut self.history().wait {
-            ready!(wait.poll(timer, cx));
-            self.begin_retry();
-        }
-        Poll::Ready(if let Phase::Refused(refusal) = self.phase { Err(refusal) } else { Ok(()) })
-    }
-
-    #[cold]
-    fn begin_retry(&mut self) {
-        self.begin();
-        self.history().hedge_delay_from = self.attempt.started;
-    }
-
-    /// Ready when the pending attempt's time is up.
-    #[inline(always)]
-    fn poll_cut(&mut self, timer: Pin<&mut Timer>, cx: &mut Context<'_>) -> Poll<()> {
-        self.pass_marks_outward(self.attempt.frame.is_marked());
-        if self.timed { self.poll_alarms(timer, cx) } else { Poll::Pending }
-    }
-
-    fn poll_alarms(&mut self, mut timer: Pin<&mut Timer>, cx: &mut Context<'_>) -> Poll<()> {
-        loop {
-            let at = self.attempt.alarm(self.clock_tolerance());
-            ready!(timer.as_mut().poll_until(at, cx));
-            if self.attempt.is_over(at) {
-                return Poll::Ready(());
-            }
-        }
+        Outcome(Event::Returned(self.attempt.with(|attempt| {
+            attempt.started_is_recent = false;
+            attempt.enter(body)
+        })))
     }
 }

@@ -2,14 +2,13 @@
 //! pays the budget, marks its caller and reports.
 
 use std::fmt::Display;
-use std::mem;
+
 use std::time::Duration;
 
-use super::attempt::Attempt;
+use super::Settings;
+use super::attempt::{Attempt, Refusal};
 use super::history::History;
-use super::outcome::Refusal;
-use super::wait::PendingWait;
-use super::{Call, Phase};
+
 use crate::context::{Frame, inherited_deadline};
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
@@ -33,118 +32,103 @@ pub(super) enum Sequel {
     Stop(Summary),
 }
 
-impl<'a> Call<'a> {
+impl<'a> History<'a> {
     /// The body returned an error; `class` is `None` when no listed cause matched.
-    pub(super) fn failed(&mut self, class: Option<Class>, text: Option<&dyn Display>) -> Sequel {
-        if self.timed {
-            self.history().last_error = text.map(quote);
+    pub fn failed(
+        &mut self,
+        attempt: Attempt<'a>,
+        class: Option<Class>,
+        text: Option<&dyn Display>,
+    ) -> Sequel {
+        if self.settings.is_timed() {
+            self.last_error = text.map(quote);
         }
-        self.settle(class.map_or(Setback::Unrecognised, Setback::Failed), text)
+        self.settle(attempt, class.map_or(Setback::Unrecognised, Setback::Failed), text)
     }
 
-    pub(super) fn unfinished(&mut self) -> Sequel {
+    pub fn unfinished(&mut self, attempt: Attempt<'a>) -> Sequel {
         // It was an answer all the same, so it ends the race and makes up for earlier failures.
-        if let Some(hedge) = self.history().hedge.take() {
-            self.attempt = hedge;
-        }
-        let history = self.history();
-        (history.others_pending, history.acted, history.inner_gave_up) = (0, false, false);
-        let took = Time::now().since(self.attempt.started);
-        let sequel = self.settle(Setback::Unfinished { took }, None);
+        (self.others_pending, self.acted, self.inner_gave_up) = (0, false, false);
+        let took = Time::now().since(attempt.started);
+        let sequel = self.settle(attempt, Setback::Unfinished { took }, None);
         self.set_mark(false);
         sequel
     }
 
-    pub(super) fn cut(&mut self) -> (Interrupted, Sequel) {
-        let (attempts, last_error) = self.so_far();
-        let deadline = self.deadline;
-        let interrupted = if self.ended_attempt().end == deadline {
+    pub fn cut(&mut self, attempt: Attempt<'a>) -> (Interrupted, Sequel) {
+        let (attempts, last_error) = (self.attempts, self.last_error.clone());
+        let interrupted = if attempt.end == self.deadline() {
             Interrupted::DeadlineExceeded { attempts, last_error }
         } else {
             Interrupted::AttemptTimedOut { attempts, last_error }
         };
-        let sequel = self.settle(Setback::Failed(interrupted.classify()), Some(&interrupted));
+        let setback = Setback::Failed(interrupted.classify());
+        let sequel = self.settle(attempt, setback, Some(&interrupted));
         (interrupted, sequel)
     }
 
-    pub(super) fn refused(&mut self, refusal: Refusal) -> (Interrupted, Sequel) {
-        let (attempts, last_error) = self.so_far();
-        let (interrupted, reason) = match refusal {
-            Refusal::NoTime => {
-                (Interrupted::DeadlineExceeded { attempts, last_error }, StopReason::NoTime)
-            }
-            Refusal::Breaker => {
-                (Interrupted::CircuitOpen { attempts, last_error }, StopReason::Breaker)
-            }
+    pub fn refused(&mut self) -> (Interrupted, Sequel) {
+        let (attempts, last_error) = (self.attempts, self.last_error.take());
+        let (interrupted, reason) = if self.refusal == Some(Refusal::Breaker) {
+            (Interrupted::CircuitOpen { attempts, last_error }, StopReason::Breaker)
+        } else {
+            (Interrupted::DeadlineExceeded { attempts, last_error }, StopReason::NoTime)
         };
         let sequel = self.stop(reason, interrupted.classify(), Time::now(), Some(&interrupted));
         (interrupted, sequel)
     }
 
-    /// No attempt has answered for the `hedge` delay. A hedge that is granted waits in the history
-    /// for its body; after one that is refused, the call waits for the attempts that it has.
-    pub(super) fn grant_hedge(&mut self, marked: bool, key_generated: bool) -> bool {
-        let now = Time::now();
+    /// No attempt has answered for the `hedge` delay. A hedge that is granted waits here for its
+    /// body; after one that is refused, the call waits for the attempts that it has.
+    pub fn grant_hedge(&mut self, marked: bool, key_generated: bool) -> bool {
+        let (now, site) = (Time::now(), self.settings.site);
+        let number = self.attempts.saturating_add(1);
         let granted = self.ask(Setback::Slow, now, marked, key_generated).and_then(|_| {
-            let mut attempt = Attempt::idle();
-            let started =
-                attempt.start(now, self.end_of_attempt(now), self.breaker.as_ref(), self.site);
-            started.map_err(|_| StopReason::Breaker)?;
+            let frame = Frame::for_attempt(number, self.settings.keyed).into_hedge();
+            let mut attempt = Attempt { frame, ..Attempt::IDLE };
+            attempt.start(&self.settings, now, self.deadline()).map_err(|_| StopReason::Breaker)?;
             self.pay(now).map(|()| attempt)
         });
         match granted {
-            Ok(mut attempt) => {
-                attempt.frame = self.next_frame().into_hedge();
-                self.site.report.hedging(self.site, &self.moment(now, Duration::ZERO));
-                let history = self.history();
-                history.progress.retries = history.progress.retries.saturating_add(1);
-                (history.hedge, history.hedge_delay_from) = (Some(attempt), now);
-                history.acted = true;
+            Ok(attempt) => {
+                (self.attempts, self.hedge, self.hedge_delay_from) = (number, Some(attempt), now);
+                self.progress.retries = self.progress.retries.saturating_add(1);
+                self.acted = true;
                 self.set_mark(true);
+                site.report.hedging(site, &self.moment(now, Duration::ZERO));
                 true
             }
             Err(reason) => {
-                self.site.report.hedge_refused(
-                    self.site,
-                    &self.moment(now, Duration::ZERO),
-                    reason,
-                );
-                let history = self.history();
-                history.hedge_delay_from = Time::NEVER;
-                history.acted |= matches!(reason, StopReason::Budget | StopReason::Breaker);
+                self.hedge_delay_from = Time::NEVER;
+                self.acted |= matches!(reason, StopReason::Budget | StopReason::Breaker);
+                site.report.hedge_refused(site, &self.moment(now, Duration::ZERO), reason);
                 false
             }
         }
     }
 
-    fn so_far(&mut self) -> (u32, Option<String>) {
-        (self.attempts, self.history().last_error.clone())
-    }
-
-    fn settle(&mut self, setback: Setback, text: Option<&dyn Display>) -> Sequel {
+    fn settle(
+        &mut self,
+        mut attempt: Attempt<'a>,
+        setback: Setback,
+        text: Option<&dyn Display>,
+    ) -> Sequel {
         let now = Time::now();
-        // The history takes the call's start from the first attempt, before that is replaced.
-        self.history();
-        let mut attempt = mem::replace(self.ended_attempt(), Attempt::idle());
         let setback = self.tell_breaker(&mut attempt, setback, now);
-        let ran_long = attempt.started + self.policy.reset_after <= now;
-        let history = self.history();
-        history.hedge = None;
-        history.inner_gave_up |= attempt.frame.is_marked() || setback.class() == Class::Exhausted;
-        if ran_long {
-            (history.progress, history.retries_paid) = (Progress::default(), 0);
+        self.inner_gave_up |= attempt.frame.is_marked() || setback.class() == Class::Exhausted;
+        if attempt.started + self.settings.policy.reset_after <= now {
+            (self.progress, self.retries_paid) = (Progress::default(), 0);
         }
-        if history.others_pending > 0 {
-            history.await_others(setback.class(), now);
+        if self.others_pending > 0 {
+            self.await_others(setback.class(), now);
             return Sequel::KeepWaiting;
         }
 
-        let setback = history.with_earlier_hint(setback, now);
+        let setback = self.with_earlier_hint(setback, now);
         let is_poll = setback.is_poll();
-        let must_pay = !is_poll && history.retries_paid < RETRIES_PAID_FOR;
         let granted =
             self.ask(setback, now, false, attempt.frame.key_generated()).and_then(|wait| {
-                if must_pay {
+                if !is_poll && self.retries_paid < RETRIES_PAID_FOR {
                     self.pay(now)?;
                 }
                 Ok(wait)
@@ -152,7 +136,8 @@ impl<'a> Call<'a> {
         match granted {
             Ok(wait) => self.schedule(wait, is_poll, now, text),
             Err(reason) if is_poll => {
-                self.report.unfinished(self.site, &self.moment(now, Duration::ZERO), reason);
+                let site = self.settings.site;
+                site.report.unfinished(site, &self.moment(now, Duration::ZERO), reason);
                 Sequel::Stop(self.summary(reason, setback.class(), now))
             }
             Err(reason) => self.stop(reason, setback.class(), now, text),
@@ -163,8 +148,9 @@ impl<'a> Call<'a> {
     fn tell_breaker(&self, attempt: &mut Attempt<'a>, setback: Setback, now: Time) -> Setback {
         let at_its_end = attempt.end <= now + OWN_LIMIT_ECHO;
         let out_of_time = setback.class() == Class::DeadlineExceeded;
-        let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline;
-        let own_limit = attempt_timed_out || (at_its_end && self.deadline_is_timeout);
+        let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline();
+        let deadline_is_timeout = self.deadline() == self.began + self.settings.policy.timeout;
+        let own_limit = attempt_timed_out || (at_its_end && deadline_is_timeout);
         if let Some(mut permit) = attempt.permit.take() {
             if setback.is_poll() || setback.class() == Class::Permanent {
                 permit.answered(now);
@@ -178,34 +164,31 @@ impl<'a> Call<'a> {
     }
 
     fn ask(
-        &mut self,
+        &self,
         setback: Setback,
         now: Time,
         marked: bool,
         key_generated: bool,
     ) -> Result<Wait, StopReason> {
-        let History { began, progress, inner_gave_up, skipped, .. } = *self.history();
-        let retry_until = (began + self.policy.retry_for).if_ever();
-        let left = |end: Time| end.since(now).saturating_sub(skipped);
+        let Settings { policy, breaker, retry_nested, .. } = &self.settings;
+        let retry_until = (self.began + policy.retry_for).if_ever();
+        let left = |end: Time| end.since(now).saturating_sub(self.skipped);
         let situation = Situation {
             setback,
-            progress,
+            progress: self.progress,
             time_left: self.earliest_deadline().map(left),
             retry_time_left: retry_until.map(left),
             key_generated,
-            inner_gave_up: inner_gave_up || marked,
+            inner_gave_up: self.inner_gave_up || marked,
             in_hedge: Frame::current().is_in_hedge(),
-            retry_nested: self.retry_nested,
-            breaker_open: self
-                .breaker
-                .as_ref()
-                .is_some_and(|b| b.state_at(now) == BreakerState::Open),
+            retry_nested: *retry_nested,
+            breaker_open: breaker.as_ref().is_some_and(|b| b.state_at(now) == BreakerState::Open),
         };
-        decide(&self.policy, &situation, overrides::random_draw())
+        decide(policy, &situation, overrides::random_draw())
     }
 
     fn pay(&self, now: Time) -> Result<(), StopReason> {
-        let paid = self.budget.as_ref().is_none_or(|budget| budget.withdraw(now));
+        let paid = self.settings.budget.as_ref().is_none_or(|budget| budget.withdraw(now));
         if paid { Ok(()) } else { Err(StopReason::Budget) }
     }
 
@@ -219,21 +202,22 @@ impl<'a> Call<'a> {
         let total = wait.hint + wait.backoff;
         let moment = self.moment(now, total);
         let skipped = if overrides::skips_waits() { total } else { Duration::ZERO };
-        let history = self.history();
-        history.progress.retries = history.progress.retries.saturating_add(1);
-        history.progress.backoff = Some(wait.backoff);
-        history.inner_gave_up = false;
-        history.skipped = history.skipped.saturating_add(skipped);
-        history.wait = Some(PendingWait::new(now, total - skipped, moment.attempt));
+
+        self.progress.retries = self.progress.retries.saturating_add(1);
+        self.progress.backoff = Some(wait.backoff);
+        self.inner_gave_up = false;
+        self.skipped = self.skipped.saturating_add(skipped);
+        self.wait.start(now, total - skipped, moment.attempt);
+        let site = self.settings.site;
         if is_poll {
-            self.site.report.polling(self.site, &moment);
+            site.report.polling(site, &moment);
         } else {
-            history.retries_paid = history.retries_paid.saturating_add(1);
-            history.acted = true;
+            self.retries_paid = self.retries_paid.saturating_add(1);
+            self.acted = true;
             self.set_mark(true);
-            self.site.report.retrying(self.site, &moment, text);
+            site.report.retrying(site, &moment, text);
         }
-        self.phase = Phase::Waiting;
+
         Sequel::Retry(moment)
     }
 
@@ -250,16 +234,16 @@ impl<'a> Call<'a> {
             StopReason::NoTime => matches!(class, Class::RetryAfter(_)),
             _ => false,
         };
-        let history = self.history();
-        let marking =
-            history.inner_gave_up || refused || (history.acted && class != Class::Permanent);
+
+        let marking = self.inner_gave_up || refused || (self.acted && class != Class::Permanent);
         self.set_mark(marking);
-        self.report.gave_up(self.site, &self.moment(now, Duration::ZERO), reason, text);
+        let site = self.settings.site;
+        site.report.gave_up(site, &self.moment(now, Duration::ZERO), reason, text);
         Sequel::Stop(self.summary(reason, class, now))
     }
 
     fn earliest_deadline(&self) -> Option<Time> {
-        self.deadline.min(inherited_deadline()).if_ever()
+        self.deadline().min(inherited_deadline()).if_ever()
     }
 
     fn moment(&self, now: Time, wait: Duration) -> Moment {
@@ -267,8 +251,8 @@ impl<'a> Call<'a> {
         Moment { attempt: self.attempts, wait, time_left }
     }
 
-    fn summary(&mut self, reason: StopReason, class: Class, now: Time) -> Summary {
-        let elapsed = now.since(self.history().began);
+    fn summary(&self, reason: StopReason, class: Class, now: Time) -> Summary {
+        let elapsed = now.since(self.began);
         Summary { reason, class, attempts: self.attempts, elapsed }
     }
 }

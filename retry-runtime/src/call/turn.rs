@@ -6,9 +6,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Call;
 use super::outcome::{Event, Outcome, TextOf};
 use super::setback::Sequel;
+use super::slot::Slot;
+use super::{Call, Settings};
 use crate::failure::Errors;
 use crate::requirements::BoolOrClass;
 use crate::text::quote;
@@ -56,8 +57,8 @@ impl<E: fmt::Display> fmt::Display for RetryEvent<'_, E> {
 }
 
 /// An outcome that has not been judged yet.
-pub struct Turn<'c, 'a, T, E> {
-    call: &'c mut Call<'a>,
+pub struct Turn<'c, 'a, S, A, T, E> {
+    call: &'c mut Call<'a, S, A>,
     event: Event<Result<T, E>>,
     text: TextOf<E>,
     convert: Option<fn(Interrupted) -> E>,
@@ -83,12 +84,12 @@ enum Last<T, E> {
     Nothing,
 }
 
-impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
+impl<'c, 'a, S: Fn() -> Settings<'a>, A: Slot<'a>, T, E> Turn<'c, 'a, S, A, T, E> {
     #[inline(always)]
     pub(crate) fn new(
         text: TextOf<E>,
         outcome: Outcome<Result<T, E>>,
-        call: &'c mut Call<'a>,
+        call: &'c mut Call<'a, S, A>,
     ) -> Self {
         Self { call, event: outcome.0, text, convert: None, finished: true }
     }
@@ -126,29 +127,39 @@ impl<'c, 'a, T, E> Turn<'c, 'a, T, E> {
 }
 
 #[cold]
-fn judge<T, E, V: BoolOrClass>(
-    call: &mut Call<'_>,
+#[inline(never)]
+fn judge<'a, S: Fn() -> Settings<'a>, A: Slot<'a>, T, E, V: BoolOrClass>(
+    call: &mut Call<'a, S, A>,
     event: Event<Result<T, E>>,
     text: TextOf<E>,
     convert: Option<fn(Interrupted) -> E>,
     classify: impl FnOnce(&E) -> V,
 ) -> Judged<T, E> {
+    let (mut attempt, history) = call.take_ended();
     let interrupted = |(why, sequel)| match convert {
         Some(convert) => (Last::Error(convert(why)), sequel),
         None => (Last::Interrupted(why), sequel),
     };
     let (last, sequel) = match event {
-        Event::Returned(Ok(value)) => (Last::Unfinished(value), call.unfinished()),
+        Event::Returned(Ok(value)) => (Last::Unfinished(value), history.unfinished(attempt)),
         Event::Returned(Err(error)) => {
             // Inside the attempt's frame, because an HTTP 409 means something else on a repeat.
-            let class = call.ended_attempt().frame.enter(|| classify(&error).into_class());
-            let sequel = call.failed(class, text(&error));
+            let class = attempt.frame.enter(|| classify(&error).into_class());
+            let sequel = history.failed(attempt, class, text(&error));
             (Last::Error(error), sequel)
         }
-        Event::Cut => interrupted(call.cut()),
-        Event::Refused(refusal) => interrupted(call.refused(refusal)),
-        Event::HedgeDue => (Last::Nothing, Sequel::KeepWaiting),
+        Event::Cut => interrupted(history.cut(attempt)),
+        Event::Refused => interrupted(history.refused()),
+        Event::HedgeDue => {
+            history.hedge = Some(attempt);
+            (Last::Nothing, Sequel::KeepWaiting)
+        }
     };
+    match (&last, sequel) {
+        (Last::Unfinished(_), Sequel::Stop(_)) => call.report.unfinished(),
+        (_, Sequel::Stop(summary)) => call.report.gave_up(summary.reason),
+        _ => {}
+    }
     Judged { last, sequel }
 }
 

@@ -29,12 +29,17 @@ impl InProbe {
         PROBING.with_borrow_mut(|breakers| breakers.push(ptr::from_ref(breaker).addr()));
         Self(())
     }
+
+    #[cold]
+    fn leave() {
+        PROBING.with_borrow_mut(Vec::pop);
+    }
 }
 
 impl Drop for InProbe {
-    #[cold]
+    #[inline]
     fn drop(&mut self) {
-        PROBING.with_borrow_mut(Vec::pop);
+        Self::leave();
     }
 }
 

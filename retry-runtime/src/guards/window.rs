@@ -14,6 +14,8 @@ const BUCKETS: usize = 10;
 /// More than the buckets, so that a mask finds a slot and a ring fills its cache lines.
 const SLOTS: usize = 16;
 const SHARDS: usize = 16;
+/// Leaves a slot's count room for every thread to add to it before one of them mends it.
+const MOST_COUNTED: u32 = 1 << 31;
 
 /// Threads take the shards in turn, so those beyond this count are empty.
 static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
@@ -105,7 +107,7 @@ impl Counts {
 }
 
 /// Each slot holds a bucket's number in its high half and that bucket's count in its low half, so
-/// that one atomic update can both recycle the slot and count.
+/// that one atomic addition both counts and finds out whether the slot must be recycled.
 #[derive(Default)]
 #[repr(align(128))]
 struct Ring([AtomicU64; SLOTS]);
@@ -114,9 +116,18 @@ impl Ring {
     #[inline]
     fn add(&self, bucket: i64) {
         let slot = &self.0[bucket as usize % SLOTS];
+        let word = slot.fetch_add(1, Relaxed);
+        if age(word, bucket) != 0 || word as u32 >= MOST_COUNTED {
+            Self::mend(slot, bucket, age(word, bucket) != 0);
+        }
+    }
+
+    /// The count has gone to an expired bucket, which gives way, or it has reached its limit.
+    #[cold]
+    fn mend(slot: &AtomicU64, bucket: i64, missed: bool) {
         let _always_updated = slot.fetch_update(Relaxed, Relaxed, |word| {
             let count = if age(word, bucket) == 0 { word as u32 } else { 0 };
-            Some(((bucket as u64) << 32) + u64::from(count.saturating_add(1)))
+            Some(((bucket as u64) << 32) + u64::from((count + u32::from(missed)).min(MOST_COUNTED)))
         });
     }
 

@@ -69,6 +69,24 @@ impl SiteReport {
         metrics::refused(site, reason);
     }
 
+    pub fn unfinished(&self, site: &'static Site, moment: &Moment, reason: StopReason) {
+        #[cfg(feature = "tracing")]
+        logs::unfinished(site, moment, reason);
+    }
+
+    pub fn gave_up(
+        &self,
+        site: &'static Site,
+        moment: &Moment,
+        reason: StopReason,
+        error: Option<&dyn Display>,
+    ) {
+        #[cfg(feature = "tracing")]
+        logs::gave_up(site, moment, reason, error);
+        #[cfg(feature = "metrics")]
+        metrics::refused(site, reason);
+    }
+
     #[cold]
     pub fn unshared(&self, site: &'static Site, option: &'static str) {
         #[cfg(feature = "tracing")]
@@ -82,7 +100,7 @@ impl SiteReport {
     }
 }
 
-/// Reports how one call ended, even when it is dropped.
+/// Counts how one call ended, even when it is dropped.
 pub(crate) struct CallReport {
     #[cfg(feature = "metrics")]
     tally: metrics::CallTally,
@@ -103,27 +121,16 @@ impl CallReport {
         self.tally.succeeded();
     }
 
-    pub fn unfinished(&mut self, site: &'static Site, moment: &Moment, reason: StopReason) {
-        #[cfg(feature = "tracing")]
-        logs::unfinished(site, moment, reason);
+    #[inline]
+    pub fn unfinished(&mut self) {
         #[cfg(feature = "metrics")]
         self.tally.ended("unfinished");
     }
 
-    pub fn gave_up(
-        &mut self,
-        site: &'static Site,
-        moment: &Moment,
-        reason: StopReason,
-        error: Option<&dyn Display>,
-    ) {
-        #[cfg(feature = "tracing")]
-        logs::gave_up(site, moment, reason, error);
+    #[inline]
+    pub fn gave_up(&mut self, reason: StopReason) {
         #[cfg(feature = "metrics")]
-        {
-            self.tally.ended(reason.as_str());
-            metrics::refused(site, reason);
-        }
+        self.tally.ended(reason.as_str());
     }
 }
 
