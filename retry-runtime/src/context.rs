@@ -12,7 +12,7 @@ use crate::time::Time;
 
 thread_local! {
     static FRAME: Cell<Frame> = const { Cell::new(Frame::OUTSIDE) };
-    static DEADLINE: Cell<Time> = const { Cell::new(Time::NEVER) };
+    static DEADLINE: Cell<Time> = const { Cell::new(Time::Never) };
 }
 
 /// An attempt's number (the high half), three flags, and the count of inner calls that marked it.

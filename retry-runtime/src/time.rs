@@ -1,26 +1,21 @@
-//! Time as integers that saturate, and the one timer of a call.
-//!
-//! Each operation on an `Instant` is a function call and can panic. So a reading of tokio's clock
-//! is converted once, and converted back only to set a timer.
+//! Time whose arithmetic saturates, and the timer of a call.
 
 use std::fmt;
 use std::ops::Add;
 use std::pin::Pin;
-use std::sync::LazyLock;
+
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pin_project_lite::pin_project;
 use tokio::task::coop::{has_budget_remaining, unconstrained};
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::time::{Sleep, sleep_until};
 
 /// Thirty years. Longer durations are shortened to this, which every platform's clock can add.
 const FOREVER: Duration = Duration::from_secs(30 * 365 * 24 * 60 * 60);
 
 /// The resolution of tokio's timers.
 pub(crate) const TICK: Duration = Duration::from_millis(1);
-
-static ORIGIN: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
 
 /// `duration`, raised to `least` and shortened to 30 years.
 #[inline]
@@ -39,6 +34,7 @@ pub(crate) const fn bounded(duration: Duration, least: Duration) -> Duration {
 pub(crate) struct Span(u64);
 
 impl Span {
+    pub const ZERO: Self = Self(0);
     pub const NONE: Self = Self(u64::MAX);
 
     #[inline]
@@ -55,11 +51,6 @@ impl Span {
     pub fn get(self) -> Option<Duration> {
         self.is_set().then(|| Duration::from_nanos(self.0))
     }
-
-    #[inline]
-    pub const fn nanos(self) -> u64 {
-        self.0
-    }
 }
 
 impl fmt::Debug for Span {
@@ -68,72 +59,32 @@ impl fmt::Debug for Span {
     }
 }
 
-/// A moment on tokio's clock, in nanoseconds.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Time(u64);
+/// A moment on tokio's clock.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Time {
+    At(Instant),
+    /// The end of something that has no limit.
+    Never,
+}
 
 impl Time {
-    /// The end of something that has no limit.
-    pub const NEVER: Self = Self(u64::MAX);
-    /// The default, and earlier than any reading of the clock.
-    pub const LONG_AGO: Self = Self(0);
-
-    /// Where [`ORIGIN`] lies: decades from zero, because a paused clock can be behind it.
-    const AT_ORIGIN: u64 = 1 << 60;
-
+    #[inline]
     pub fn now() -> Self {
-        Self::of(Instant::now())
+        Self::At(tokio::time::Instant::now().into_std())
     }
 
-    #[inline]
-    pub fn of(instant: Instant) -> Self {
-        let nanos = |duration: Duration| {
-            // About 300 years: beyond any deadline, and still short of `NEVER`.
-            duration.as_secs().min(10_000_000_000) * 1_000_000_000
-                + u64::from(duration.subsec_nanos())
-        };
-        let (instant, origin) = (instant.into_std(), *ORIGIN);
-        Self(match instant.checked_duration_since(origin) {
-            Some(after) => Self::AT_ORIGIN + nanos(after),
-            None => Self::AT_ORIGIN.saturating_sub(nanos(origin - instant)),
-        })
-    }
-
-    /// `None` if the platform's clock does not reach this far.
-    #[inline]
-    fn instant(self) -> Option<Instant> {
-        let distance = Duration::from_nanos(self.0.abs_diff(Self::AT_ORIGIN));
-        Some(Instant::from_std(if self.0 >= Self::AT_ORIGIN {
-            ORIGIN.checked_add(distance)?
-        } else {
-            ORIGIN.checked_sub(distance).unwrap_or(*ORIGIN)
-        }))
-    }
-
-    /// `None` for [`NEVER`](Self::NEVER).
     #[inline]
     pub fn if_ever(self) -> Option<Self> {
-        (self != Self::NEVER).then_some(self)
+        matches!(self, Self::At(_)).then_some(self)
     }
 
     /// Zero if `earlier` is not.
     pub fn since(self, earlier: Self) -> Duration {
-        Duration::from_nanos(self.0.saturating_sub(earlier.0))
-    }
-
-    /// Negative if `earlier` is not.
-    #[inline]
-    pub fn nanos_since(self, earlier: Self) -> i64 {
-        self.0.wrapping_sub(earlier.0) as i64
-    }
-}
-
-impl Add<Span> for Time {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, span: Span) -> Self {
-        Self(self.0.saturating_add(span.0))
+        match (self, earlier) {
+            (Self::At(later), Self::At(earlier)) => later.saturating_duration_since(earlier),
+            (Self::Never, Self::At(_)) => FOREVER,
+            (_, Self::Never) => Duration::ZERO,
+        }
     }
 }
 
@@ -142,14 +93,23 @@ impl Add<Duration> for Time {
 
     #[inline]
     fn add(self, duration: Duration) -> Self {
-        self + Span::of(duration)
+        let Self::At(at) = self else { return self };
+        at.checked_add(bounded(duration, Duration::ZERO)).map_or(Self::Never, Self::At)
+    }
+}
+
+impl Add<Span> for Time {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, span: Span) -> Self {
+        span.get().map_or(Self::Never, |duration| self + duration)
     }
 }
 
 pin_project! {
     /// A timer that costs nothing until it is first polled.
     pub struct Timer {
-        set_for: Time,
         #[pin]
         sleep: Option<Sleep>,
     }
@@ -158,19 +118,22 @@ pin_project! {
 impl Timer {
     #[inline]
     pub const fn unset() -> Self {
-        Self { set_for: Time::NEVER, sleep: None }
+        Self { sleep: None }
     }
 
     /// Ready once `at` has come.
     #[inline]
     pub(crate) fn poll_until(self: Pin<&mut Self>, at: Time, cx: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
-        if *this.set_for != at {
-            *this.set_for = at;
-            match at.if_ever().and_then(Time::instant) {
-                Some(instant) => this.sleep.set(Some(sleep_until(instant))),
-                None => this.sleep.set(None),
-            }
+        match at {
+            Time::At(at)
+                if this
+                    .sleep
+                    .as_ref()
+                    .as_pin_ref()
+                    .is_some_and(|sleep| sleep.deadline() == at.into()) => {}
+            Time::At(at) => this.sleep.set(Some(sleep_until(at.into()))),
+            Time::Never => this.sleep.set(None),
         }
         match this.sleep.as_pin_mut() {
             Some(sleep) if has_budget_remaining() => sleep.poll(cx),

@@ -33,32 +33,37 @@ pub struct Attempt<'a> {
 impl<'a> Attempt<'a> {
     pub(super) const IDLE: Self = Self {
         frame: Frame::OUTSIDE,
-        started: Time::LONG_AGO,
-        end: Time::NEVER,
+        started: Time::Never,
+        end: Time::Never,
         started_is_recent: false,
         permit: None,
     };
 
-    /// Begins an idle attempt, if there is time for it and the breaker allows it. `call_began` is
-    /// `None` for the first.
+    /// Begins an idle attempt, if there is time for it and the breaker allows it. The call ends at
+    /// `deadline`, or `timeout` from now if that is earlier.
     #[inline(always)]
     pub(super) fn begin(
         &mut self,
         settings: &Settings<'a>,
         number: u32,
-        call_began: Option<Time>,
+        deadline: Time,
+        timeout: Span,
     ) -> Result<(), Refusal> {
         if settings.is_timed() {
             let now = Time::now();
             self.started = now;
-            let deadline = settings.end_of_call(call_began.unwrap_or(now));
             // A retry's wait was fitted to `min_attempt`, and its timer's rounding must not undo that.
-            let rounding = call_began.map_or(Duration::ZERO, |_| TIMER_LATENESS);
-            let too_little = |needed: Duration| deadline < now + needed.saturating_sub(rounding);
-            if deadline <= now || settings.policy.min_attempt.get().is_some_and(too_little) {
+            let rounding = if number == 1 { Duration::ZERO } else { TIMER_LATENESS };
+            let too_little = |needed: Duration| {
+                deadline.min(now + timeout) < now + needed.saturating_sub(rounding)
+            };
+            if deadline <= now
+                || timeout == Span::ZERO
+                || settings.policy.min_attempt.get().is_some_and(too_little)
+            {
                 return Err(Refusal::NoTime);
             }
-            self.start(settings, now, deadline)?;
+            self.start(settings, now, deadline, timeout)?;
         }
         self.frame = Frame::for_attempt(number, settings.keyed);
         Ok(())
@@ -71,8 +76,9 @@ impl<'a> Attempt<'a> {
         settings: &Settings<'a>,
         now: Time,
         deadline: Time,
+        timeout: Span,
     ) -> Result<(), Refusal> {
-        let end = deadline.min(now + settings.policy.attempt_timeout);
+        let end = deadline.min(now + timeout.min(settings.policy.attempt_timeout));
         (self.started, self.end, self.started_is_recent) = (now, end, true);
         if let Some(breaker) = &settings.breaker {
             self.permit = Some(Permit::ask(breaker, settings.site, now).ok_or(Refusal::Breaker)?);
@@ -94,6 +100,7 @@ impl<'a> Attempt<'a> {
             return;
         }
         let now = if self.started_is_recent { self.started } else { Time::now() };
+
         if let Some(permit) = &mut self.permit {
             permit.answered(now);
         }
@@ -105,10 +112,13 @@ impl<'a> Attempt<'a> {
     /// When a pending attempt next needs attention: at its end, or sooner when its start will be
     /// older than `clock_tolerance`.
     #[inline]
-    pub(super) fn alarm(&mut self, clock_tolerance: Span) -> Time {
+    pub(super) fn alarm(&mut self, clock_tolerance: Option<Duration>) -> Time {
         // With no end there is no timer, and reading the clock again is cheaper than making one.
-        self.started_is_recent &= self.end != Time::NEVER;
-        if self.started_is_recent { self.end.min(self.started + clock_tolerance) } else { self.end }
+        self.started_is_recent &= self.end != Time::Never;
+        match clock_tolerance {
+            Some(tolerance) if self.started_is_recent => self.end.min(self.started + tolerance),
+            _ => self.end,
+        }
     }
 
     /// Hears that the time `at` has come, and tells whether the attempt is over.
@@ -120,7 +130,7 @@ impl<'a> Attempt<'a> {
     /// Ready when the attempt is over, for one that has `timer` to itself.
     pub(super) fn poll_end(
         &mut self,
-        clock_tolerance: Span,
+        clock_tolerance: Option<Duration>,
         mut timer: Pin<&mut Timer>,
         cx: &mut Context<'_>,
     ) -> Poll<()> {

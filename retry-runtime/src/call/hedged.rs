@@ -151,7 +151,7 @@ impl<'a, F: Future> Race<'a, F> {
             let hedge_time = if self.hedges.len() < MOST_HEDGES_PENDING {
                 call.hedge_time()
             } else {
-                Time::NEVER
+                Time::Never
             };
             let clock_tolerance = call.settings().clock_tolerance();
             let (mut at, mut marked, mut key_generated) = (hedge_time, false, false);

@@ -9,12 +9,14 @@ use super::attempt::{Attempt, Refusal};
 use super::wait::Waiter;
 use crate::context::mark_enclosing_attempt;
 use crate::decision::{Progress, Setback};
-use crate::time::Time;
+use crate::time::{Span, Time};
 use crate::{Class, overrides};
 
 pub(super) struct History<'a> {
     pub settings: Settings<'a>,
     pub began: Time,
+    /// The earlier of the caller's deadline and the end of `timeout`.
+    pub deadline: Time,
     /// How many have started.
     pub attempts: u32,
     /// Why the next did not.
@@ -48,8 +50,9 @@ impl<'a> History<'a> {
     pub fn after(first: &Attempt<'a>, mut settings: Settings<'a>) -> Box<Self> {
         settings.policy = overrides::limit_attempts(settings.policy);
         Box::new(Self {
-            settings,
             began: first.started,
+            deadline: settings.callers_deadline.min(first.started + settings.policy.timeout),
+            settings,
             attempts: first.frame.number(),
             refusal: None,
             progress: Progress::default(),
@@ -65,10 +68,6 @@ impl<'a> History<'a> {
             hedge_delay_from: first.started,
             not_before: None,
         })
-    }
-
-    pub fn deadline(&self) -> Time {
-        self.settings.end_of_call(self.began)
     }
 
     /// Begins `attempt` if it is a retry, once its wait is over. `false` if it was refused.
@@ -95,7 +94,7 @@ impl<'a> History<'a> {
         let number = self.attempts.saturating_add(1);
         // It may hold an original that was still pending when a hedge's value failed `until`.
         *attempt = Attempt::IDLE;
-        match attempt.begin(&self.settings, number, Some(self.began)) {
+        match attempt.begin(&self.settings, number, self.deadline, Span::NONE) {
             Ok(()) => (self.attempts, self.hedge_delay_from) = (number, attempt.started),
             Err(refusal) => self.refusal = Some(refusal),
         }
@@ -122,7 +121,7 @@ impl<'a> History<'a> {
     /// An error cannot end the call while others are pending, but it may forbid more hedges.
     pub fn await_others(&mut self, class: Class, now: Time) {
         if class != Class::Transient {
-            self.hedge_delay_from = Time::NEVER;
+            self.hedge_delay_from = Time::Never;
         }
         if let Class::RetryAfter(hint) = class {
             self.not_before = self.not_before.max(Some(now + hint));

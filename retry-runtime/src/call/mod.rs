@@ -53,7 +53,10 @@ impl<'a, S: Fn() -> Settings<'a>, A: Slot<'a>> Call<'a, S, A> {
     #[inline(always)]
     pub fn begin(&mut self) {
         let settings = self.settings();
-        if let Err(refusal) = self.attempt.with(|attempt| attempt.begin(&settings, 1, None)) {
+        let (deadline, timeout) = (settings.callers_deadline, settings.policy.timeout);
+        if let Err(refusal) =
+            self.attempt.with(|first| first.begin(&settings, 1, deadline, timeout))
+        {
             self.history().refusal = Some(refusal);
         }
     }

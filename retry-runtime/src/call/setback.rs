@@ -12,9 +12,10 @@ use super::history::History;
 use crate::context::{Frame, inherited_deadline};
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
+
 use crate::report::Moment;
 use crate::text::quote;
-use crate::time::Time;
+use crate::time::{Span, Time};
 use crate::{BreakerState, Class, Classify, Interrupted, StopReason, overrides};
 
 /// Later retries are free, so that the budget never ends a long, patient loop midway.
@@ -57,7 +58,7 @@ impl<'a> History<'a> {
 
     pub fn cut(&mut self, attempt: Attempt<'a>) -> (Interrupted, Sequel) {
         let (attempts, last_error) = (self.attempts, self.last_error.clone());
-        let interrupted = if attempt.end == self.deadline() {
+        let interrupted = if attempt.end == self.deadline {
             Interrupted::DeadlineExceeded { attempts, last_error }
         } else {
             Interrupted::AttemptTimedOut { attempts, last_error }
@@ -86,7 +87,9 @@ impl<'a> History<'a> {
         let granted = self.ask(Setback::Slow, now, marked, key_generated).and_then(|_| {
             let frame = Frame::for_attempt(number, self.settings.keyed).into_hedge();
             let mut attempt = Attempt { frame, ..Attempt::IDLE };
-            attempt.start(&self.settings, now, self.deadline()).map_err(|_| StopReason::Breaker)?;
+            attempt
+                .start(&self.settings, now, self.deadline, Span::NONE)
+                .map_err(|_| StopReason::Breaker)?;
             self.pay(now).map(|()| attempt)
         });
         match granted {
@@ -99,7 +102,7 @@ impl<'a> History<'a> {
                 true
             }
             Err(reason) => {
-                self.hedge_delay_from = Time::NEVER;
+                self.hedge_delay_from = Time::Never;
                 self.acted |= matches!(reason, StopReason::Budget | StopReason::Breaker);
                 site.report.hedge_refused(site, &self.moment(now, Duration::ZERO), reason);
                 false
@@ -148,8 +151,8 @@ impl<'a> History<'a> {
     fn tell_breaker(&self, attempt: &mut Attempt<'a>, setback: Setback, now: Time) -> Setback {
         let at_its_end = attempt.end <= now + OWN_LIMIT_ECHO;
         let out_of_time = setback.class() == Class::DeadlineExceeded;
-        let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline();
-        let deadline_is_timeout = self.deadline() == self.began + self.settings.policy.timeout;
+        let attempt_timed_out = out_of_time && at_its_end && attempt.end != self.deadline;
+        let deadline_is_timeout = self.deadline == self.began + self.settings.policy.timeout;
         let own_limit = attempt_timed_out || (at_its_end && deadline_is_timeout);
         if let Some(mut permit) = attempt.permit.take() {
             if setback.is_poll() || setback.class() == Class::Permanent {
@@ -243,7 +246,7 @@ impl<'a> History<'a> {
     }
 
     fn earliest_deadline(&self) -> Option<Time> {
-        self.deadline().min(inherited_deadline()).if_ever()
+        self.deadline.min(inherited_deadline()).if_ever()
     }
 
     fn moment(&self, now: Time, wait: Duration) -> Moment {

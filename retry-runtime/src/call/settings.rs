@@ -1,10 +1,11 @@
 //! What a function's options say about one call.
 
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use crate::guards::Lent;
 use crate::site::Site;
-use crate::time::{Span, Time};
+use crate::time::Time;
 use crate::{Breaker, Budget, Deadline, Policy};
 
 #[doc(hidden)]
@@ -13,7 +14,7 @@ pub struct Settings<'a> {
     pub(super) policy: Policy,
     pub(super) budget: Option<Lent<'a, Budget>>,
     pub(super) breaker: Option<Lent<'a, Breaker>>,
-    callers_deadline: Time,
+    pub(super) callers_deadline: Time,
     pub(super) keyed: bool,
     pub(super) retry_nested: bool,
     measured: bool,
@@ -31,7 +32,7 @@ impl<'a> Settings<'a> {
             policy,
             budget: (!policy.unlimited).then(|| Lent::own(&site.budget)),
             breaker: None,
-            callers_deadline: Time::NEVER,
+            callers_deadline: Time::Never,
             keyed: false,
             retry_nested: policy.unlimited,
             measured: false,
@@ -40,7 +41,7 @@ impl<'a> Settings<'a> {
 
     #[inline]
     pub fn deadline(self, deadline: Option<Deadline>) -> Self {
-        Self { callers_deadline: deadline.map_or(Time::NEVER, |deadline| deadline.0), ..self }
+        Self { callers_deadline: deadline.map_or(Time::Never, |deadline| deadline.0), ..self }
     }
 
     #[inline]
@@ -80,20 +81,15 @@ impl<'a> Settings<'a> {
         let Policy { timeout, attempt_timeout, hedge, reset_after, retry_for, .. } = self.policy;
         self.measured
             || self.breaker.is_some()
-            || self.callers_deadline != Time::NEVER
+            || self.callers_deadline != Time::Never
             || timeout.min(attempt_timeout).min(hedge).min(reset_after).min(retry_for).is_set()
-    }
-
-    /// The earlier of the caller's deadline and the end of `timeout`.
-    #[inline]
-    pub(super) fn end_of_call(&self, began: Time) -> Time {
-        self.callers_deadline.min(began + self.policy.timeout)
     }
 
     /// How old a reading of the clock may be when the budget or the breaker counts a success.
     #[inline]
-    pub(super) fn clock_tolerance(&self) -> Span {
-        let budget = self.budget.as_ref().map_or(Span::NONE, |budget| budget.window.bucket_width());
-        self.breaker.as_ref().map_or(budget, |breaker| budget.min(breaker.window.bucket_width()))
+    pub(super) fn clock_tolerance(&self) -> Option<Duration> {
+        let budget = self.budget.as_ref().map(|budget| budget.window.bucket_width());
+        let breaker = self.breaker.as_ref().map(|breaker| breaker.window.bucket_width());
+        budget.into_iter().chain(breaker).min()
     }
 }

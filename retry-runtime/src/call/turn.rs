@@ -116,12 +116,13 @@ impl<'c, 'a, S: Fn() -> Settings<'a>, A: Slot<'a>, T, E> Turn<'c, 'a, S, A, T, E
 
     #[inline(always)]
     pub fn when<V: BoolOrClass>(self, classify: impl FnOnce(&E) -> V) -> Verdict<T, E> {
-        match self.event {
-            Event::Returned(Ok(value)) if self.finished => {
-                self.call.succeed();
+        let Self { call, event, text, convert, finished } = self;
+        match event {
+            Event::Returned(Ok(value)) if finished => {
+                call.succeed();
                 Verdict::Success(value)
             }
-            event => Verdict::Setback(judge(self.call, event, self.text, self.convert, classify)),
+            event => Verdict::Setback(judge(call, event, text, convert, classify)),
         }
     }
 }

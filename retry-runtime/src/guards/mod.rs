@@ -5,6 +5,7 @@ mod budget;
 mod circuit;
 mod handle;
 mod permit;
+mod stamp;
 mod steady;
 #[cfg(test)]
 mod tests;

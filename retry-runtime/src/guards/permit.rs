@@ -62,9 +62,10 @@ impl<'a> Permit<'a> {
             Some(era) => (era, 0),
             None => Self::ask_to_probe(breaker, site, now)?,
         };
-        let abandoned_at = Some(inherited_deadline())
+        let abandoned_at = inherited_deadline()
+            .if_ever()
             .filter(|&end| had_fair_chance(now, end))
-            .unwrap_or(Time::NEVER);
+            .unwrap_or(Time::Never);
         Some(Self { breaker: breaker.clone(), site, era, probe_id, abandoned_at })
     }
 
@@ -88,7 +89,7 @@ impl<'a> Permit<'a> {
 
     #[inline]
     pub fn answered(&mut self, now: Time) {
-        self.abandoned_at = Time::NEVER;
+        self.abandoned_at = Time::Never;
         if self.probe_id != 0 {
             self.record(Some(Health::Answered), now);
         } else if self.breaker.era.load(Relaxed) == self.era {
@@ -111,7 +112,7 @@ impl<'a> Permit<'a> {
 
     #[cold]
     fn record(&mut self, health: Option<Health>, now: Time) {
-        self.abandoned_at = Time::NEVER;
+        self.abandoned_at = Time::Never;
         let probe_id = std::mem::take(&mut self.probe_id);
         let breaker = &*self.breaker;
         breaker.update(now, Some(self.site), |circuit| {
@@ -142,7 +143,7 @@ impl<'a> Permit<'a> {
 impl Drop for Permit<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.probe_id != 0 || self.abandoned_at != Time::NEVER {
+        if self.probe_id != 0 || self.abandoned_at != Time::Never {
             self.dropped_in_flight();
         }
     }

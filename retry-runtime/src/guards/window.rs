@@ -8,7 +8,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::Duration;
 
-use crate::time::{Span, TICK, Time, bounded};
+use super::stamp::Stamp;
+use crate::time::{TICK, Time, bounded};
 
 const BUCKETS: usize = 10;
 /// More than the buckets, so that a mask finds a slot and a ring fills its cache lines.
@@ -21,12 +22,12 @@ const MOST_COUNTED: u32 = 1 << 31;
 static THREADS_SEEN: AtomicUsize = AtomicUsize::new(0);
 
 pub(crate) struct Window {
-    bucket_width: Span,
+    bucket_width: Duration,
     counts: OnceLock<Counts>,
 }
 
 struct Counts {
-    origin: Time,
+    origin: Stamp,
     /// 2^64 over the bucket's width, because multiplying is much quicker than dividing.
     buckets_per_nano: i64,
     successes: [Ring; SHARDS],
@@ -41,12 +42,12 @@ pub(crate) struct Totals {
 impl Window {
     /// Ten seconds: long enough to smooth out a blip, and short enough to follow an outage.
     pub const fn new() -> Self {
-        Self { bucket_width: Span::of(Duration::from_secs(1)), counts: OnceLock::new() }
+        Self { bucket_width: Duration::from_secs(1), counts: OnceLock::new() }
     }
 
     pub const fn set_length(&mut self, length: Duration) {
-        let nanos = Span::of(length).nanos() / BUCKETS as u64;
-        self.bucket_width = Span::of(bounded(Duration::from_nanos(nanos), TICK));
+        let nanos = bounded(length, Duration::ZERO).as_nanos() as u64 / BUCKETS as u64;
+        self.bucket_width = bounded(Duration::from_nanos(nanos), TICK);
     }
 
     /// The window with this length and no counts.
@@ -57,23 +58,23 @@ impl Window {
 
     /// A reading of the clock that is at most this old is good enough to record with.
     #[inline]
-    pub fn bucket_width(&self) -> Span {
+    pub fn bucket_width(&self) -> Duration {
         self.bucket_width
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn record_success(&self, now: Time) {
-        let (counts, bucket) = self.at(now);
+        let (counts, bucket) = self.at(Stamp::near(now));
         counts.successes[shard_of_this_thread()].add(bucket);
     }
 
     pub fn record_failure(&self, now: Time) {
-        let (counts, bucket) = self.at(now);
+        let (counts, bucket) = self.at(Stamp::of(now));
         counts.failures.add(bucket);
     }
 
     pub fn totals(&self, now: Time) -> Totals {
-        let (counts, bucket) = self.at(now);
+        let (counts, bucket) = self.at(Stamp::of(now));
         let in_use = counts.successes.iter().take(THREADS_SEEN.load(Relaxed));
         Totals {
             successes: in_use.map(|ring| ring.total(bucket)).sum(),
@@ -90,7 +91,7 @@ impl Window {
     /// The number of the bucket that holds `now`. It is negative when the clock has run backwards,
     /// as it does between paused runtimes.
     #[inline]
-    fn at(&self, now: Time) -> (&Counts, i64) {
+    fn at(&self, now: Stamp) -> (&Counts, i64) {
         let counts = self.counts.get_or_init(|| Counts::starting(now, self.bucket_width));
         let buckets =
             i128::from(now.nanos_since(counts.origin)) * i128::from(counts.buckets_per_nano);
@@ -100,8 +101,8 @@ impl Window {
 
 impl Counts {
     #[cold]
-    fn starting(origin: Time, bucket_width: Span) -> Self {
-        let buckets_per_nano = (1u128 << 64).div_ceil(bucket_width.nanos().into()) as i64;
+    fn starting(origin: Stamp, bucket_width: Duration) -> Self {
+        let buckets_per_nano = (1u128 << 64).div_ceil(bucket_width.as_nanos()) as i64;
         Self { origin, buckets_per_nano, successes: Default::default(), failures: Ring::default() }
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Exchange {
 
 impl Exchange {
     pub fn begin(request: &HeaderMap, now: Time, limit: Duration) -> Self {
-        let callers_end = callers_timeout(request).map_or(Time::NEVER, |timeout| now + timeout);
+        let callers_end = callers_timeout(request).map_or(Time::Never, |timeout| now + timeout);
         let end = callers_end.min(now + limit);
         Self { frame: Frame::OUTSIDE, end, callers_end, is_grpc: is_grpc(request) }
     }
@@ -35,7 +35,7 @@ impl Exchange {
     /// The rest of the exchange, after the handler has returned. The server's limit would end
     /// every download and subscription, and a body that is already made has no work left to stop.
     pub fn for_body(self, is_streamed: bool) -> Self {
-        Self { end: if is_streamed { self.callers_end } else { Time::NEVER }, ..self }
+        Self { end: if is_streamed { self.callers_end } else { Time::Never }, ..self }
     }
 
     /// Runs some of the handler's code, unless time is up. It goes by the clock, because a timer
