@@ -38,7 +38,7 @@ impl Deadline {
     /// The deadline at an `Instant`, the standard library's or tokio's.
     #[inline]
     pub fn at(instant: impl Into<Instant>) -> Self {
-        Self(Time::At(instant.into().into_std()))
+        Self(Time::at(instant.into().into_std()))
     }
 
     /// The time left, or zero once the deadline has passed.

@@ -73,18 +73,25 @@ impl Time {
         Self::At(tokio::time::Instant::now().into_std())
     }
 
+    /// A timer rounds up to a tick, and would panic at the last instant that the platform has.
+    #[inline]
+    pub fn at(instant: Instant) -> Self {
+        Self::At(if instant.checked_add(TICK).is_some() { instant } else { instant - TICK })
+    }
+
     #[inline]
     pub fn if_ever(self) -> Option<Self> {
         matches!(self, Self::At(_)).then_some(self)
     }
 
-    /// Zero if `earlier` is not.
+    /// Zero if `earlier` is not, and at most 292 years, whose nanoseconds fit an `i64`.
     pub fn since(self, earlier: Self) -> Duration {
-        match (self, earlier) {
+        let between = match (self, earlier) {
             (Self::At(later), Self::At(earlier)) => later.saturating_duration_since(earlier),
-            (Self::Never, Self::At(_)) => FOREVER,
+            (Self::Never, Self::At(_)) => Duration::MAX,
             (_, Self::Never) => Duration::ZERO,
-        }
+        };
+        between.min(Duration::from_nanos(i64::MAX.unsigned_abs()))
     }
 }
 
