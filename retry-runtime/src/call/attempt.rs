@@ -8,7 +8,7 @@ use super::Settings;
 
 use super::wait::TIMER_LATENESS;
 use crate::context::{Frame, with_deadline};
-use crate::guards::Permit;
+use crate::guards::{Permit, Stamp};
 use crate::time::{Span, Time, Timer};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,11 +101,12 @@ impl<'a> Attempt<'a> {
         }
         let now = if self.started_is_recent { self.started } else { Time::now() };
 
+        let stamp = Stamp::near(now);
         if let Some(permit) = &mut self.permit {
-            permit.answered(now);
+            permit.answered(now, stamp);
         }
         if let Some(budget) = &settings.budget {
-            budget.window.record_success(now);
+            budget.window.record_success(stamp);
         }
     }
 

@@ -13,6 +13,7 @@ use crate::context::{Frame, inherited_deadline};
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
 
+use crate::guards::Stamp;
 use crate::report::Moment;
 use crate::text::quote;
 use crate::time::{Span, Time};
@@ -156,7 +157,7 @@ impl<'a> History<'a> {
         let own_limit = attempt_timed_out || (at_its_end && deadline_is_timeout);
         if let Some(mut permit) = attempt.permit.take() {
             if setback.is_poll() || setback.class() == Class::Permanent {
-                permit.answered(now);
+                permit.answered(now, Stamp::of(now));
             } else if out_of_time && !own_limit {
                 permit.abandoned(attempt.started, now);
             } else {

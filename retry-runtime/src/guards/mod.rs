@@ -15,6 +15,7 @@ pub use breaker::{Breaker, BreakerState};
 pub use budget::Budget;
 pub use handle::{Guard, Lent};
 pub(crate) use permit::Permit;
+pub(crate) use stamp::Stamp;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::circuit::Health;
-use super::{Breaker, BreakerState, Lent};
+use super::{Breaker, BreakerState, Lent, Stamp};
 use crate::context::inherited_deadline;
 use crate::site::Site;
 use crate::time::Time;
@@ -87,13 +87,13 @@ impl<'a> Permit<'a> {
         (self.probe_id != 0).then(|| InProbe::enter(&self.breaker))
     }
 
-    #[inline]
-    pub fn answered(&mut self, now: Time) {
+    #[inline(always)]
+    pub fn answered(&mut self, now: Time, stamp: Stamp) {
         self.abandoned_at = Time::Never;
         if self.probe_id != 0 {
             self.record(Some(Health::Answered), now);
         } else if self.breaker.era.load(Relaxed) == self.era {
-            self.breaker.window.record_success(now);
+            self.breaker.window.record_success(stamp);
             // Reading first keeps healthy threads from writing to a shared cache line.
             if self.breaker.failing.load(Relaxed) {
                 self.breaker.failing.store(false, Relaxed);

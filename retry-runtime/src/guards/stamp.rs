@@ -10,12 +10,12 @@ static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 thread_local! {
     /// The latest stamp that was worked out for a success, and the times for which it may stand.
-    static LATEST: Cell<(Stamp, Time, Time)> = const { Cell::new((Stamp(0), Time::Never, Time::Never)) };
+    static LATEST: Cell<Option<(Stamp, Instant, Instant)>> = const { Cell::new(None) };
 }
 
 /// Nanoseconds since [`ORIGIN`]. A paused clock can be behind it.
 #[derive(Clone, Copy)]
-pub(super) struct Stamp(i64);
+pub(crate) struct Stamp(i64);
 
 impl Stamp {
     pub fn of(time: Time) -> Self {
@@ -27,14 +27,18 @@ impl Stamp {
     /// success, so a busy thread does it once in a tick.
     #[inline]
     pub fn near(time: Time) -> Self {
-        let (stamp, from, until) = LATEST.get();
-        if (from..until).contains(&time) { stamp } else { Self::renew(time) }
+        match (time, LATEST.get()) {
+            (Time::At(at), Some((stamp, from, until))) if from <= at && at < until => stamp,
+            _ => Self::renew(time),
+        }
     }
 
     #[cold]
     fn renew(time: Time) -> Self {
         let stamp = Self::of(time);
-        LATEST.set((stamp, time, time + TICK));
+        if let (Time::At(from), Time::At(until)) = (time, time + TICK) {
+            LATEST.set(Some((stamp, from, until)));
+        }
         stamp
     }
 

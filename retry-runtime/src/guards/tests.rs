@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::circuit::Circuit;
 use super::window::shard_of_this_thread;
-use super::{Breaker, Lent, Permit, lock};
+use super::{Breaker, Lent, Permit, Stamp, lock};
 use crate::site::Site;
 use crate::time::Time;
 
@@ -19,7 +19,8 @@ fn a_healthy_call_does_not_wait_for_the_breakers_lock() {
     let _held = lock(&BREAKER.circuit);
     let (done, finished) = mpsc::channel();
     thread::spawn(move || {
-        Permit::ask(&Lent::Shared(&BREAKER), &SITE, Time::now()).unwrap().answered(Time::now());
+        let now = Time::now();
+        Permit::ask(&Lent::Shared(&BREAKER), &SITE, now).unwrap().answered(now, Stamp::of(now));
         done.send(())
     });
     finished.recv_timeout(Duration::from_secs(30)).unwrap();

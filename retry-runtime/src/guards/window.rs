@@ -62,9 +62,9 @@ impl Window {
         self.bucket_width
     }
 
-    #[inline]
-    pub fn record_success(&self, now: Time) {
-        let (counts, bucket) = self.at(Stamp::near(now));
+    #[inline(always)]
+    pub fn record_success(&self, now: Stamp) {
+        let (counts, bucket) = self.at(now);
         counts.successes[shard_of_this_thread()].add(bucket);
     }
 
