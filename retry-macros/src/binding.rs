@@ -1,7 +1,8 @@
 //! The variables that a body starts with: parameters, and `let`s that come before it.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use syn::token::Paren;
 use syn::{
     Attribute, Expr, FnArg, GenericArgument, Pat, PathArguments, PathSegment, Receiver,
     ReceiverKind, Signature, Stmt, Token, Type, parse_quote,
@@ -173,7 +174,11 @@ fn add_pattern<'f>(
             name.subpat.iter_mut().map(|(_, pat)| &mut **pat).collect()
         }
         Pat::Type(typed) => return add_pattern(&mut typed.pat, Some(&typed.ty), cfgs, out),
-        Pat::Paren(inner) => return add_pattern(&mut inner.pat, ty, cfgs, out),
+        Pat::Paren(inner) => {
+            // Once its `mut` has moved, `&(mut n)` must not be told to drop its parentheses.
+            inner.paren_token = Paren(Span::mixed_site().located_at(inner.paren_token.span.join()));
+            return add_pattern(&mut inner.pat, ty, cfgs, out);
+        }
         Pat::Reference(inner) => return add_pattern(&mut inner.pat, None, cfgs, out),
         Pat::Tuple(tuple) => match ty {
             Some(Type::Tuple(types)) if types.elems.len() == tuple.elems.len() => {

@@ -171,3 +171,6 @@ pub fn variable_and_fields<'e>(place: &'e Expr, fields: &mut Vec<String>) -> Opt
         other => as_name(other),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,6 +5,7 @@ mod bodies;
 mod generics;
 mod hygiene;
 mod other_attributes;
+mod patterns;
 mod receivers;
 mod traits;
 

@@ -192,3 +192,36 @@ async fn a_self_that_is_only_matched_needs_no_clone() {
     }
     assert_eq!(sent(Source::Named("four").length()).await, 4);
 }
+
+#[derive(Clone, Debug, Default)]
+struct Tally(u32);
+
+impl Tally {
+    fn add_one(&mut self) {
+        self.0 += 1;
+    }
+
+    #[retry(idempotent)]
+    async fn through_a_mut_arc(mut self: Arc<Self>) -> io::Result<u32> {
+        Arc::make_mut(&mut self).add_one();
+        flaky().await.map(|_| self.0)
+    }
+
+    #[retry(idempotent)]
+    async fn formats_itself(&mut self) -> io::Result<String> {
+        Self::add_one(self);
+        let text = format!("{self:?}");
+        Self::add_one(self);
+        flaky().await.map(|_| text)
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn changes_through_a_mut_arc_carry_over() {
+    assert_eq!(sent(Arc::new(Tally(0)).through_a_mut_arc()).await, 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_format_string_may_name_a_self_that_is_also_passed_on() {
+    assert_eq!(sent(Tally(0).formats_itself()).await, "Tally(5)");
+}

@@ -121,7 +121,7 @@ impl Place<'_> {
 pub fn receiver(tokens: &[Token], dot: usize) -> &[Token] {
     let mut start = dot;
     while let Some(token) = start.checked_sub(1).map(|index| &tokens[index]) {
-        if dot - start > LONGEST_RECEIVER {
+        if dot - start >= LONGEST_RECEIVER {
             return &[];
         }
         let is_name = matches!(token.kind, Kind::Word | Kind::Literal);
