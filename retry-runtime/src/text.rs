@@ -9,8 +9,9 @@ pub(crate) fn quote(error: &dyn Display) -> String {
     let mut start = Start(String::new());
     // `#` makes anyhow and eyre add the causes. The only failure is `Start` refusing more.
     let whole = write!(start, "{error:#}").is_ok();
-    let mut quoted = String::with_capacity(start.0.len());
-    let mut words = start.0.split_inclusive(' ').peekable();
+    let text = without_spaced_passwords(&start.0, whole);
+    let mut quoted = String::with_capacity(text.len());
+    let mut words = text.split_inclusive(' ').peekable();
     while let Some(word) = words.next() {
         match word.split_once("://") {
             // What is left of a URL that was cut may be a password that has lost its `@`.
@@ -28,6 +29,25 @@ pub(crate) fn quote(error: &dyn Display) -> String {
     quoted
 }
 
+/// A password with a space in it runs on past its word, up to a later `@`.
+fn without_spaced_passwords(text: &str, whole: bool) -> String {
+    let mut parts = text.split("://");
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (url, later_words) = part.split_once(' ').unwrap_or((part, ""));
+        let from_host = without_credentials(url);
+        let may_run_on = authority(url).contains(':') && !from_host.contains('/');
+        kept.push_str("://");
+        match later_words.rsplit_once('@') {
+            Some((_, host)) if may_run_on => kept.extend(["…", host]),
+            // Its `@` may have been cut off.
+            None if !whole && from_host.is_empty() => {}
+            _ => kept.push_str(part),
+        }
+    }
+    kept
+}
+
 /// `urls` is the rest of a word after its first `://`. A list may hold more of them.
 fn push_without_secrets(quoted: &mut String, urls: &str) {
     let trimmed = urls.trim_end_matches([' ', ')', ']', '>', '"', '\'', '`', ',', ':', ';']);
@@ -43,8 +63,12 @@ fn push_without_secrets(quoted: &mut String, urls: &str) {
     quoted.push_str(&urls[trimmed.len()..]);
 }
 
+fn authority(url: &str) -> &str {
+    url.split(['/', '?', '#']).next().unwrap_or_default()
+}
+
 fn without_credentials(url: &str) -> &str {
-    let authority = url.split(['/', '?', '#']).next().unwrap_or_default();
+    let authority = authority(url);
     let host_start = authority.rfind('@').map_or(0, |at| at + 1);
     let after_ipv6 = authority[host_start..].rsplit(']').next().unwrap_or_default();
     let port =

@@ -13,6 +13,7 @@ mod keys;
 mod loops;
 mod nesting;
 mod properties;
+mod quoting;
 mod script;
 mod sockets;
 mod test_scope;
