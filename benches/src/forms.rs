@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::TryFutureExt;
 use retry_runtime::tower::DeadlineLayer;
-use retry_runtime::{Deadline, Failure, current_attempt, retry, retrying};
+use retry_runtime::{Breaker, Budget, Deadline, Failure, Policy, current_attempt, retry, retrying};
 use tower::layer::util::Identity;
 use tower::{Layer, Service};
 
@@ -17,7 +17,7 @@ use crate::stopwatch::{median, medians, round, runtime};
 
 /// Defines a function with these options around a body.
 macro_rules! form {
-    ($name:ident($($option:tt)*) |$body:ident| $code:expr) => {
+    ($name:ident($($option:tt)*), |$body:ident| $code:expr) => {
         #[retry(idempotent, $($option)*)]
         async fn $name<B: Body>($body: B) -> Answer {
             $code
@@ -25,21 +25,17 @@ macro_rules! form {
     };
 }
 
-form!(defaults() | body | body.call().await);
-form!(guarded(timeout = "10s", attempt_timeout = "2s", breaker) | body | body.call().await);
-form!(
-    hedged(timeout = "10s", attempt_timeout = "2s", breaker, hedge = "500ms")
-        | body
-        | body.call().await
-);
-form!(
-    fails_once(base = "0s", budget = false) | body | {
-        if current_attempt() == Some(1) { Err(Fault::Reset) } else { body.call().await }
-    }
-);
-form!(gives_up(timeout = "10s", max = 0) | body | body.call().await.and(Err(Fault::Reset)));
-form!(refused(timeout = "10s", base = "0s") | body | body.call().await.and(Err(Fault::Reset)));
-form!(open(breaker, base = "0s") | body | body.call().await.and(Err(Fault::Reset)));
+form!(defaults(), |body| body.call().await);
+form!(guarded(timeout = "10s", attempt_timeout = "2s", breaker), |body| body.call().await);
+form!(hedged(timeout = "10s", attempt_timeout = "2s", breaker, hedge = "500ms"), |body| {
+    body.call().await
+});
+form!(fails_once(base = "0s", budget = false), |body| {
+    if current_attempt() == Some(1) { Err(Fault::Reset) } else { body.call().await }
+});
+form!(gives_up(timeout = "10s", max = 0), |body| body.call().await.and(Err(Fault::Reset)));
+form!(refused(timeout = "10s", base = "0s"), |body| body.call().await.and(Err(Fault::Reset)));
+form!(open(breaker, base = "0s"), |body| body.call().await.and(Err(Fault::Reset)));
 
 #[retry(generate_key = key)]
 async fn keyed<B: Body>(body: B) -> Answer {
@@ -47,13 +43,23 @@ async fn keyed<B: Body>(body: B) -> Answer {
     body.call().await
 }
 
-#[retry(deadline_from = deadline, attempt_timeout = "2s", breaker, hedge = "500ms", all_errors, idempotent)]
-async fn everything<B: Body>(body: B, deadline: Deadline) -> Result<u64, Failure<Fault>> {
+static BUDGET: Budget = Budget::new();
+static BREAKER: Breaker = Breaker::new();
+
+#[retry(
+    policy = policy, deadline_from = deadline, budget = BUDGET, breaker = BREAKER,
+    hedge, all_errors, idempotent,
+)]
+async fn everything<B: Body>(
+    body: B,
+    deadline: Deadline,
+    policy: &Policy,
+) -> Result<u64, Failure<Fault>> {
     body.call().await
 }
 
 /// [`everything`] without the attribute.
-async fn plain<B: Body>(body: B, _deadline: Deadline) -> Answer {
+async fn plain<B: Body>(body: B, _deadline: Deadline, _policy: &Policy) -> Answer {
     body.call().await
 }
 
@@ -115,8 +121,8 @@ fn forms<B: Body>(body: B) -> Vec<(&'static str, f64)> {
         "Timeouts, budget and breaker": guarded(body),
         "The same with `hedge`": hedged(body),
         "An HTTP handler alone": served(Identity::new(), body),
-    "The same behind `DeadlineLayer`": served(DeadlineLayer::new(B::TIMEOUT), body),
-    "Defaults, nested ten deep": defaults(nine_deep),
+        "The same behind `DeadlineLayer`": served(DeadlineLayer::new(B::TIMEOUT), body),
+        "Defaults, nested ten deep": defaults(nine_deep),
         "One failure, a zero wait, then success": fails_once(body),
         "A failure with `max = 0` and a timeout": async move { gives_up(body).await.or(Ok(0)) },
         "A failure whose retry the budget refuses": async move { refused(body).await.or(Ok(0)) },
@@ -165,9 +171,11 @@ pub fn report() {
             (concurrent(calls, || Overlaps.call()), concurrent(calls, || guarded(Overlaps)));
         println!("| {calls} | {alone:.0} | {guarded:.0} |");
     }
-    let deadline = Deadline::after(Duration::ZERO);
-    let size = size_of_val(&everything(PENDING, deadline)) - size_of_val(&plain(PENDING, deadline));
+    let (deadline, policy) = (Deadline::after(Duration::ZERO), &Policy::new());
+    let least = size_of_val(&defaults(PENDING)) - size_of_val(&PENDING.call());
+    let most = size_of_val(&everything(PENDING, deadline, policy))
+        - size_of_val(&plain(PENDING, deadline, policy));
     println!(
-        "\nTimeouts, budget, breaker, `hedge` and `all_errors` add {size} bytes to the future."
+        "\nThe defaults add {least} bytes to the future. A `policy`, a deadline, a shared budget and breaker, `hedge` and `all_errors` add {most}."
     );
 }

@@ -112,3 +112,13 @@ async fn the_future_stores_the_body_once() {
         assert!((10_000..10_600).contains(&size), "{size} bytes");
     }
 }
+
+#[test]
+fn a_function_with_no_time_limit_carries_no_timer() {
+    #[retry(max = 5, base = "1s", idempotent)]
+    async fn retried() -> io::Result<u32> {
+        flaky().await
+    }
+    let added = size_of_val(&retried()) - size_of_val(&flaky());
+    assert!(added <= 48, "{added} bytes");
+}

@@ -24,9 +24,12 @@ pin_project! {
         // Stored inline, so that a call that needs no hedge allocates nothing.
         #[pin]
         first: Option<F>,
-        hedges: Vec<Hedge<'a, F>>,
+        // Behind a box, so that it takes one word of the future.
+        hedges: Option<Box<Hedges<'a, F>>>,
     }
 }
+
+struct Hedges<'a, F>(Vec<Hedge<'a, F>>);
 
 struct Hedge<'a, F> {
     body: Pin<Box<F>>,
@@ -39,8 +42,17 @@ pub struct Next<'c, 'a, S, F> {
     race: Pin<&'c mut Race<'a, F>>,
 }
 
-impl<F> Race<'_, F> {
-    pub const EMPTY: Self = Self { timer: Timer::unset(), first: None, hedges: Vec::new() };
+impl<'a, F> Race<'a, F> {
+    pub const EMPTY: Self = Self { timer: Timer::unset(), first: None, hedges: None };
+
+    #[inline]
+    fn hedges_pending(&self) -> usize {
+        self.hedges.as_ref().map_or(0, |hedges| hedges.0.len())
+    }
+
+    fn hedges(self: Pin<&mut Self>) -> &mut Vec<Hedge<'a, F>> {
+        &mut self.project().hedges.get_or_insert_with(|| Box::new(Hedges(Vec::new()))).0
+    }
 }
 
 impl<'a, S: Fn() -> Settings<'a>> Call<'a, S, Attempt<'a>> {
@@ -50,13 +62,13 @@ impl<'a, S: Fn() -> Settings<'a>> Call<'a, S, Attempt<'a>> {
         mut race: Pin<&'c mut Race<'a, F>>,
         body: F,
     ) -> Next<'c, 'a, S, F> {
-        let mut this = race.as_mut().project();
         let history = self.history.as_deref_mut();
         let (hedge, others) = history.map_or((None, 0), |h| (h.hedge.take(), h.others_pending));
         if let Some(attempt) = hedge {
-            this.hedges.push(Hedge { body: Box::pin(body), attempt });
+            race.as_mut().hedges().push(Hedge { body: Box::pin(body), attempt });
         } else if others == 0 {
-            this.hedges.clear();
+            let mut this = race.as_mut().project();
+            *this.hedges = None;
             this.first.set(Some(body));
         }
         Next { call: self, race }
@@ -98,7 +110,7 @@ impl<'a, F: Future> Race<'a, F> {
     #[inline]
     fn runners(&self) -> impl Iterator<Item = Runner> + use<F> {
         let first = self.first.is_some().then_some(Runner::First);
-        first.into_iter().chain((0..self.hedges.len()).map(Runner::Hedge))
+        first.into_iter().chain((0..self.hedges_pending()).map(Runner::Hedge))
     }
 
     #[inline]
@@ -107,11 +119,10 @@ impl<'a, F: Future> Race<'a, F> {
         first: &'r mut Attempt<'a>,
         runner: Runner,
     ) -> (&'r mut Attempt<'a>, Option<Pin<&'r mut F>>) {
-        let this = self.project();
         match runner {
-            Runner::First => (first, this.first.as_pin_mut()),
+            Runner::First => (first, self.project().first.as_pin_mut()),
             Runner::Hedge(index) => {
-                let hedge = &mut this.hedges[index];
+                let hedge = &mut self.hedges()[index];
                 (&mut hedge.attempt, Some(hedge.body.as_mut()))
             }
         }
@@ -148,7 +159,7 @@ impl<'a, F: Future> Race<'a, F> {
         cx: &mut Context<'_>,
     ) -> Poll<Event<F::Output>> {
         loop {
-            let hedge_time = if self.hedges.len() < MOST_HEDGES_PENDING {
+            let hedge_time = if self.hedges_pending() < MOST_HEDGES_PENDING {
                 call.hedge_time()
             } else {
                 Time::Never
@@ -180,31 +191,33 @@ impl<'a, F: Future> Race<'a, F> {
     /// Takes a finished attempt out of the race, and leaves it where the call will look for it.
     #[inline]
     fn retire<S: Fn() -> Settings<'a>>(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         call: &mut Call<'a, S, Attempt<'a>>,
         runner: Runner,
     ) {
-        let mut this = self.project();
         match runner {
-            Runner::First => this.first.set(None),
-            Runner::Hedge(index) => call.history().hedge = Some(this.hedges.remove(index).attempt),
+            Runner::First => self.as_mut().project().first.set(None),
+            Runner::Hedge(index) => {
+                call.history().hedge = Some(self.as_mut().hedges().remove(index).attempt)
+            }
         }
         if let Some(history) = &mut *call.history {
-            history.others_pending = usize::from(this.first.is_some()) + this.hedges.len();
+            history.others_pending = self.runners().count();
         }
     }
 
     #[cold]
-    fn drop_all_but(self: Pin<&mut Self>, first: &mut Attempt<'a>, runner: Runner) -> Runner {
-        let mut this = self.project();
+    fn drop_all_but(mut self: Pin<&mut Self>, first: &mut Attempt<'a>, runner: Runner) -> Runner {
+        let mut this = self.as_mut().project();
         let Runner::Hedge(index) = runner else {
-            this.hedges.clear();
+            *this.hedges = None;
             return runner;
         };
         this.first.set(None);
         *first = Attempt::IDLE;
-        this.hedges.swap(0, index);
-        this.hedges.truncate(1);
+        let hedges = self.hedges();
+        hedges.swap(0, index);
+        hedges.truncate(1);
         Runner::Hedge(0)
     }
 }

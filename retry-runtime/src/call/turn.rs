@@ -152,6 +152,7 @@ fn judge<'a, S: Fn() -> Settings<'a>, A: Slot<'a>, T, E, V: BoolOrClass>(
         Event::Cut => interrupted(history.cut(attempt)),
         Event::Refused => interrupted(history.refused()),
         Event::HedgeDue => {
+            // Nothing has ended: this is the new hedge, which still waits for its body.
             history.hedge = Some(attempt);
             (Last::Nothing, Sequel::KeepWaiting)
         }
