@@ -4,6 +4,7 @@ pub use core::clone::Clone;
 pub use core::convert::{From, identity};
 pub use core::option::Option::Some;
 pub use core::pin::pin;
+pub use core::primitive::f64;
 pub use core::time::Duration;
 
 pub use crate::call::{Call, Race, Settings, Timed, Untimed};

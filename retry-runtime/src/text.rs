@@ -36,16 +36,25 @@ fn without_spaced_passwords(text: &str, whole: bool) -> String {
     for part in parts {
         let (url, later_words) = part.split_once(' ').unwrap_or((part, ""));
         let from_host = without_credentials(url);
-        let may_run_on = authority(url).contains(':') && !from_host.contains('/');
+        // `host:80` and `me:pw@host` are whole URLs as well, and the later `@` may be an address's.
+        let runs_on_to =
+            |host| from_host.is_empty() || (!from_host.contains('/') && has_port_or_path(host));
         kept.push_str("://");
         match later_words.rsplit_once('@') {
-            Some((_, host)) if may_run_on => kept.extend(["…", host]),
+            Some((_, host)) if authority(url).contains(':') && runs_on_to(host) => {
+                kept.extend(["…", host])
+            }
             // Its `@` may have been cut off.
             None if !whole && from_host.is_empty() => {}
             _ => kept.push_str(part),
         }
     }
     kept
+}
+
+fn has_port_or_path(from_host: &str) -> bool {
+    let word = from_host.split(' ').next().unwrap_or_default();
+    word.trim_end_matches(':').contains([':', '/'])
 }
 
 /// `urls` is the rest of a word after its first `://`. A list may hold more of them.

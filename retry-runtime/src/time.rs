@@ -3,7 +3,6 @@
 use std::fmt;
 use std::ops::Add;
 use std::pin::Pin;
-
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 

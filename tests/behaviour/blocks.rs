@@ -103,3 +103,20 @@ async fn a_macro_can_pass_on_the_block() {
     let script = Script::new([BLIP, OK]);
     assert_eq!(twice!(async { script.call().await }).await, Ok(2));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_expression_is_evaluated_once_and_may_change_the_owner_of_the_budget() {
+    struct Client(u32, retry_runtime::Budget);
+    impl Client {
+        fn next(&mut self) -> u32 {
+            self.0 += 1;
+            self.0
+        }
+    }
+    let (mut client, script) = (Client(1, Default::default()), Script::new([BLIP]));
+    let call = retrying!(budget = client.1, max = client.next(), idempotent, async {
+        script.call().await
+    });
+    call.await.unwrap_err();
+    assert_eq!((client.0, script.calls()), (2, 3));
+}

@@ -195,3 +195,30 @@ async fn polls_and_supervisors_go_on_inside_a_hedge() {
     });
     assert_eq!(tokio::time::timeout(ms(60_000), call).await, Ok(Ok(3 + 2)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_original_that_lost_to_an_unfinished_hedge_frees_its_probe_slot_at_once() {
+    let breaker = Breaker::new().consecutive_failures(1).probes(2);
+    let call = async |step| {
+        let script = Script::new([step]);
+        retrying!(breaker = breaker, max = 0, idempotent, async { script.call().await }).await
+    };
+    call(BLIP).await.unwrap_err();
+    sleep(ms(7000)).await;
+
+    let script = Script::new([HANG, OK]);
+    let poll = retrying!(
+        breaker = breaker,
+        hedge = "50ms",
+        base = "2s",
+        jitter = "none",
+        until = |&n| n > 2,
+        idempotent,
+        async { script.call().await }
+    );
+    let meanwhile = async {
+        sleep(ms(500)).await;
+        tokio::join!(call(OK.after(10)), call(OK.after(10)))
+    };
+    assert_eq!(tokio::join!(poll, meanwhile), (Ok(3), (Ok(1), Ok(1))));
+}

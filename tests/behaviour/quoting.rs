@@ -48,9 +48,15 @@ async fn a_password_may_hold_spaces() {
         let text = format!("no db://me:{password}@host/db?tls=1 or db://other/db");
         assert_eq!(quoted(&text).await, "no db://…host/db or db://other/db");
     }
-    for harmless in ["db://host refused me@example.org", "db://host:1/a refused me@example.org"] {
+    for harmless in [
+        "db://host refused me@example.org/a",
+        "db://host:1/a refused me@example.org/a",
+        "db://host:1 refused me@example.org: see /var/log",
+    ] {
         assert_eq!(quoted(harmless).await, harmless);
     }
+    assert_eq!(quoted("db://me:open sesame@host").await, "db://…host");
+    assert_eq!(quoted("db://me:pw@db refused me@10.0.0.7").await, "db://db refused me@10.0.0.7");
     assert_eq!(quoted("db://me:pw refused").await, "db:// refused");
     let padding = " x".repeat(300);
     assert_eq!(quoted(&format!("no db://me:open sesame{padding}@host")).await, "no …");

@@ -20,12 +20,12 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
     };
     let key = generated_key(options);
     let mut values = Values::default();
+    let policy = policy(options, &runtime, &mut values);
     let mut settings: Vec<_> = options
         .guards
         .iter()
         .map(|guard| self::guard(guard, arguments, &runtime, &mut values))
         .collect();
-    let policy = policy(options, &runtime, &mut values);
 
     if let Some(source) = &options.deadline_from {
         let borrow = point_at(source, quote!(&(#source)));
@@ -49,7 +49,7 @@ pub fn statements(options: &Options, arguments: &Arguments, call: &Ident) -> Tok
     settings
         .extend((options.has("all_errors") || options.has("until")).then(|| quote!(measured())));
     let Values(values) = values;
-    let slot = if options.needs_clock() { quote!(Timed<'_>) } else { quote!(Untimed) };
+    let slot = if options.is_timed() { quote!(Timed<'_>) } else { quote!(Untimed) };
     quote! {
         #site #key #values
         let mut #call = #runtime::__private::Call::<_, #runtime::__private::#slot>::new(move || {
@@ -68,6 +68,13 @@ impl Values {
     fn evaluate(&mut self, name: &str, expr: &TokenStream) -> Ident {
         let variable = local(&format!("retry_{name}"));
         self.0.extend(quote!(let #variable = #expr;));
+        variable
+    }
+
+    /// An assignment, because a `let` would keep alive a temporary that `expr` borrows.
+    fn evaluate_as(&mut self, name: &str, ty: &TokenStream, expr: &impl ToTokens) -> Ident {
+        let variable = local(&format!("retry_{name}"));
+        self.0.extend(quote!(let #variable: #ty; #variable = #expr;));
         variable
     }
 }
@@ -103,19 +110,19 @@ fn policy(options: &Options, runtime: &TokenStream, values: &mut Values) -> Toke
                 quote!(#runtime::__private::Duration::new(#seconds, #nanos))
             }
             Value::Expr(expr) => {
-                let typed = match *name {
-                    "max" => {
-                        point_at(expr, quote!(#runtime::requirements::RetryCount::retries(#expr)))
-                    }
-                    "factor" => {
-                        point_at(expr, quote!(<f64 as #runtime::__private::From<_>>::from(#expr)))
-                    }
-                    "jitter" => quote!(#runtime::__private::identity::<#runtime::Jitter>(#expr)),
-                    _ => {
-                        quote!(#runtime::__private::identity::<#runtime::__private::Duration>(#expr))
-                    }
+                let (ty, expr) = match *name {
+                    "max" => (
+                        quote!(_),
+                        point_at(expr, quote!(#runtime::requirements::RetryCount::retries(#expr))),
+                    ),
+                    "factor" => (
+                        quote!(#runtime::__private::f64),
+                        point_at(expr, quote!(#runtime::__private::From::from(#expr))),
+                    ),
+                    "jitter" => (quote!(#runtime::Jitter), quote!(#expr)),
+                    _ => (quote!(#runtime::__private::Duration), quote!(#expr)),
                 };
-                values.evaluate(name, &typed).to_token_stream()
+                values.evaluate_as(name, &ty, &expr).to_token_stream()
             }
         };
         let setter = Ident::new(name, Span::call_site());
@@ -156,7 +163,9 @@ fn guard(
                     // The compiler explains here why a `const`, new at each use, must be a `static`.
                     borrow = point_at(place, quote!(&*const { #borrow }));
                 }
-                quote!(#runtime::__private::Lent::<#runtime::#ty>::Shared(#borrow))
+                let held =
+                    values.evaluate_as(&format!("held_{option}"), &quote!(&#runtime::#ty), &borrow);
+                quote!(#runtime::__private::Lent::Shared(#held))
             }
         },
         GuardSource::Computed(expr) => {

@@ -86,7 +86,7 @@ impl Options {
     }
 
     /// Whether the runtime may have to know when each attempt starts.
-    pub fn needs_clock(&self) -> bool {
+    pub fn is_timed(&self) -> bool {
         self.can_interrupt()
             || ["hedge", "reset_after", "retry_for", "all_errors", "until"]
                 .iter()

@@ -5,7 +5,6 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::Settings;
-
 use super::wait::TIMER_LATENESS;
 use crate::context::{Frame, with_deadline};
 use crate::guards::{Permit, Stamp};

@@ -10,7 +10,7 @@ use pin_project_lite::pin_project;
 
 use super::attempt::Attempt;
 use super::outcome::{Event, Outcome};
-use super::{Call, Settings};
+use super::{Call, Settings, Timed};
 use crate::time::{Time, Timer};
 
 /// Bounds the memory of a call whose `max` is huge and whose attempts all hang.
@@ -38,7 +38,7 @@ struct Hedge<'a, F> {
 
 /// The next outcome of a race.
 pub struct Next<'c, 'a, S, F> {
-    call: &'c mut Call<'a, S, Attempt<'a>>,
+    call: &'c mut Call<'a, S, Timed<'a>>,
     race: Pin<&'c mut Race<'a, F>>,
 }
 
@@ -55,7 +55,7 @@ impl<'a, F> Race<'a, F> {
     }
 }
 
-impl<'a, S: Fn() -> Settings<'a>> Call<'a, S, Attempt<'a>> {
+impl<'a, S: Fn() -> Settings<'a>> Call<'a, S, Timed<'a>> {
     #[inline]
     pub fn race<'c, F: Future>(
         &'c mut self,
@@ -131,7 +131,7 @@ impl<'a, F: Future> Race<'a, F> {
     #[inline]
     fn poll_bodies<S: Fn() -> Settings<'a>>(
         mut self: Pin<&mut Self>,
-        call: &mut Call<'a, S, Attempt<'a>>,
+        call: &mut Call<'a, S, Timed<'a>>,
         cx: &mut Context<'_>,
     ) -> Poll<F::Output> {
         for mut runner in self.runners() {
@@ -155,7 +155,7 @@ impl<'a, F: Future> Race<'a, F> {
 
     fn poll_alarms<S: Fn() -> Settings<'a>>(
         mut self: Pin<&mut Self>,
-        call: &mut Call<'a, S, Attempt<'a>>,
+        call: &mut Call<'a, S, Timed<'a>>,
         cx: &mut Context<'_>,
     ) -> Poll<Event<F::Output>> {
         loop {
@@ -192,7 +192,7 @@ impl<'a, F: Future> Race<'a, F> {
     #[inline]
     fn retire<S: Fn() -> Settings<'a>>(
         mut self: Pin<&mut Self>,
-        call: &mut Call<'a, S, Attempt<'a>>,
+        call: &mut Call<'a, S, Timed<'a>>,
         runner: Runner,
     ) {
         match runner {

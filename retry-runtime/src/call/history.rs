@@ -1,11 +1,10 @@
-//! What a call remembers once an attempt has not simply succeeded.
+//! What a call remembers once something has gone wrong, in it or in a call inside it.
 
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::Settings;
 use super::attempt::{Attempt, Refusal};
-
 use super::wait::Waiter;
 use crate::context::mark_enclosing_attempt;
 use crate::decision::{Progress, Setback};
@@ -92,8 +91,7 @@ impl<'a> History<'a> {
 
     fn begin_retry(&mut self, attempt: &mut Attempt<'a>) {
         let number = self.attempts.saturating_add(1);
-        // It may hold an original that was still pending when a hedge's value failed `until`.
-        *attempt = Attempt::IDLE;
+
         match attempt.begin(&self.settings, number, self.deadline, Span::NONE) {
             Ok(()) => (self.attempts, self.hedge_delay_from) = (number, attempt.started),
             Err(refusal) => self.refusal = Some(refusal),

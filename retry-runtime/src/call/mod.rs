@@ -15,11 +15,10 @@ mod slot;
 mod turn;
 mod wait;
 
-pub use attempt::Attempt as Timed;
 pub use hedged::Race;
 pub use outcome::{Outcome, TextOf};
 pub use settings::{KeyBorrow, Settings};
-pub use slot::{Slot, Untimed};
+pub use slot::{Slot, Timed, Untimed};
 pub use turn::{RetryEvent, Turn};
 
 use std::mem::{self, ManuallyDrop};
@@ -37,7 +36,7 @@ pub struct Call<'a, S, A> {
     settings: S,
     /// The attempt in flight; with hedging, the one that is not a hedge.
     attempt: A,
-    /// Made at the first setback, so that a successful call carries and allocates none of it.
+    /// Made when first needed, so that a call in which nothing fails allocates none of it.
     history: ManuallyDrop<Option<Box<History<'a>>>>,
     report: CallReport,
 }
@@ -53,6 +52,7 @@ impl<'a, S: Fn() -> Settings<'a>, A: Slot<'a>> Call<'a, S, A> {
     #[inline(always)]
     pub fn begin(&mut self) {
         let settings = self.settings();
+        debug_assert!(A::IS_TIMED || !settings.is_timed(), "the macro chose the wrong slot");
         let (deadline, timeout) = (settings.callers_deadline, settings.policy.timeout);
         if let Err(refusal) =
             self.attempt.with(|first| first.begin(&settings, 1, deadline, timeout))
@@ -82,7 +82,7 @@ impl<'a, S: Fn() -> Settings<'a>, A: Slot<'a>> Call<'a, S, A> {
             .get_or_insert_with(|| self.attempt.with(|first| History::after(first, settings())))
     }
 
-    /// Takes the attempt that just ended, and gives the history to settle it with.
+    /// Takes the attempt that an outcome is about, and gives the history to settle it with.
     #[cold]
     fn take_ended(&mut self) -> (Attempt<'a>, &mut History<'a>) {
         let hedge = self.history().hedge.take();

@@ -5,9 +5,8 @@ use std::task::{Context, Poll, ready};
 
 use pin_project_lite::pin_project;
 
-use super::attempt::Attempt;
 use super::outcome::{Event, Outcome};
-use super::slot::{MaybeTimer, Slot, Untimed};
+use super::slot::{MaybeTimer, Slot, Timed, Untimed};
 use super::{Call, Settings};
 use crate::time::Timer;
 
@@ -61,9 +60,9 @@ impl<'a, S> Call<'a, S, Untimed> {
     }
 }
 
-impl<'a, S> Call<'a, S, Attempt<'a>> {
+impl<'a, S> Call<'a, S, Timed<'a>> {
     #[inline]
-    pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, S, Attempt<'a>, Timer, F> {
+    pub fn run<F: Future>(&mut self, body: F) -> Run<'_, 'a, S, Timed<'a>, Timer, F> {
         Run { call: self, timer: Timer::unset(), body }
     }
 }

@@ -2,17 +2,14 @@
 //! pays the budget, marks its caller and reports.
 
 use std::fmt::Display;
-
 use std::time::Duration;
 
 use super::Settings;
 use super::attempt::{Attempt, Refusal};
 use super::history::History;
-
 use crate::context::{Frame, inherited_deadline};
 use crate::decision::{Progress, Setback, Situation, Wait, decide};
 use crate::failure::Summary;
-
 use crate::guards::Stamp;
 use crate::report::Moment;
 use crate::text::quote;

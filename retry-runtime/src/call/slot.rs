@@ -1,5 +1,5 @@
-//! Where a call keeps its attempt. A function that never needs the clock keeps one word of it,
-//! and no timer, which makes its future small and its calls quick.
+//! Where a call keeps its attempt. A function with no option that needs the attempt's start
+//! keeps one word of it, and no timer, which makes its future small and its calls quick.
 
 use std::mem::ManuallyDrop;
 use std::pin::Pin;
@@ -10,6 +10,7 @@ use crate::time::Timer;
 
 pub trait Slot<'a> {
     const IDLE: Self;
+    const IS_TIMED: bool;
 
     fn with<R>(&mut self, code: impl FnOnce(&mut Attempt<'a>) -> R) -> R;
 }
@@ -19,6 +20,7 @@ pub struct Untimed(Frame);
 
 impl<'a> Slot<'a> for Untimed {
     const IDLE: Self = Self(Frame::OUTSIDE);
+    const IS_TIMED: bool = false;
 
     #[inline(always)]
     fn with<R>(&mut self, code: impl FnOnce(&mut Attempt<'a>) -> R) -> R {
@@ -30,8 +32,12 @@ impl<'a> Slot<'a> for Untimed {
     }
 }
 
-impl<'a> Slot<'a> for Attempt<'a> {
+#[doc(hidden)]
+pub type Timed<'a> = Attempt<'a>;
+
+impl<'a> Slot<'a> for Timed<'a> {
     const IDLE: Self = Self::IDLE;
+    const IS_TIMED: bool = true;
 
     #[inline(always)]
     fn with<R>(&mut self, code: impl FnOnce(&mut Self) -> R) -> R {

@@ -142,7 +142,12 @@ fn judge<'a, S: Fn() -> Settings<'a>, A: Slot<'a>, T, E, V: BoolOrClass>(
         None => (Last::Interrupted(why), sequel),
     };
     let (last, sequel) = match event {
-        Event::Returned(Ok(value)) => (Last::Unfinished(value), history.unfinished(attempt)),
+        Event::Returned(Ok(value)) => {
+            let sequel = history.unfinished(attempt);
+            // If that was a hedge, the original has lost, and must not hold a probe's slot through the wait.
+            call.attempt = A::IDLE;
+            (Last::Unfinished(value), sequel)
+        }
         Event::Returned(Err(error)) => {
             // Inside the attempt's frame, because an HTTP 409 means something else on a repeat.
             let class = attempt.frame.enter(|| classify(&error).into_class());

@@ -1,0 +1,14 @@
+use retry_runtime::{Breaker, retry};
+
+struct Bank {
+    breaker: Breaker,
+}
+
+const BANK: Bank = Bank { breaker: Breaker::new() };
+
+#[retry(breaker = BANK.breaker, idempotent)]
+async fn balance() -> std::io::Result<()> {
+    policy_lint::ping().await
+}
+
+fn main() {}
