@@ -204,3 +204,16 @@ async fn zero_durations_are_raised_to_the_least() {
     sleep(ms(1)).await;
     assert_eq!(budget.available(), 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn one_function_keeps_shared_arcs_apart() {
+    #[retry(budget = budget, max = 1, idempotent)]
+    async fn fail_through(budget: Arc<Budget>) -> Answer {
+        Script::new([BLIP]).call().await
+    }
+    let budgets = [1, 5].map(|reserve| Arc::new(Budget::new().reserve(reserve)));
+    for budget in &budgets {
+        fail_through(Arc::clone(budget)).await.unwrap_err();
+    }
+    assert_eq!(budgets.map(|budget| budget.available()), [0, 4]);
+}

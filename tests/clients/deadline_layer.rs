@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::future::{pending, ready};
 use std::io;
 use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -138,4 +139,24 @@ async fn the_layer_allocates_nothing() {
         assert_eq!(service.call(request).now_or_never().unwrap().unwrap().status(), 200);
     });
     assert_eq!(counted.count_total, 0);
+}
+
+#[test]
+fn the_layer_waits_for_a_service_that_is_not_ready() {
+    struct Busy;
+    impl Service<Request<()>> for Busy {
+        type Response = Response<Body>;
+        type Error = Infallible;
+        type Future = std::future::Pending<Result<Response<Body>, Infallible>>;
+
+        fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+            Poll::Pending
+        }
+
+        fn call(&mut self, _: Request<()>) -> Self::Future {
+            pending()
+        }
+    }
+    let mut service = DeadlineLayer::new(LIMIT).layer(Busy);
+    assert!(service.poll_ready(&mut Context::from_waker(Waker::noop())).is_pending());
 }

@@ -129,7 +129,7 @@ async fn each_attempt_sends_its_number_and_a_fresh_timeout() {
 
 #[tokio::test(start_paused = true)]
 async fn forwarded_metadata_keeps_only_a_shorter_timeout() {
-    for (forwarded, sent) in [("5S", "5S"), ("2H", "3600000m")] {
+    for (forwarded, sent) in [("5S", "5S"), ("1H", "1H"), ("2H", "3600000m")] {
         let mut request = grpc_request();
         request.metadata_mut().insert("grpc-timeout", forwarded.parse().unwrap());
         request.metadata_mut().insert("grpc-previous-rpc-attempts", 4.into());

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use retry_runtime::Class::{Permanent, Transient};
 use retry_runtime::reqwest::HttpError;
+use tokio::io::AsyncWriteExt;
 
 use crate::support::*;
 
@@ -108,4 +109,16 @@ async fn no_text_of_an_error_holds_a_secret() {
         let report = format!("{own} {:#}", anyhow::Error::new(error));
         assert!(!report.contains("hunter2"), "{report}");
     }
+}
+
+#[tokio::test]
+async fn the_clients_own_timeout_is_transient_also_in_a_body() {
+    let url = serve_raw(|mut stream, _| async move {
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\n").await?;
+        std::future::pending::<std::io::Result<()>>().await
+    })
+    .await;
+    let response = client().get(url).timeout(Duration::from_secs(3600)).send().await.unwrap();
+    tokio::time::pause();
+    assert!(assert_class(response.text().await, Transient).is_timeout());
 }

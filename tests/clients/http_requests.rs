@@ -27,6 +27,7 @@ fn header(request: RequestBuilder, name: &str) -> Vec<String> {
 async fn the_time_left_is_sent_in_the_finest_unit_rounded_up() {
     for (left, sent) in [
         (Duration::from_nanos(99_999_999), "99999999n"),
+        (Duration::from_nanos(100_000_000), "100000u"),
         (Duration::from_nanos(100_000_001), "100001u"),
         (HOUR, "3600000m"),
         (HOUR * 100, "360000S"),

@@ -175,3 +175,13 @@ async fn a_stalled_body_does_not_turn_a_refusal_into_a_timeout() {
         tokio::time::resume();
     }
 }
+
+#[tokio::test]
+async fn an_error_tells_its_hint_or_its_interruption() {
+    let refusal = get(&serve_text(head(403, &["retry-after: 2"])).await).await.unwrap_err();
+    assert_eq!((refusal.hint(), refusal.interrupted()), (Some(Duration::from_secs(2)), None));
+    for (interrupted, _) in interruptions().await {
+        let error = HttpError::from(interrupted.clone());
+        assert_eq!((error.hint(), error.interrupted()), (None, Some(&interrupted)));
+    }
+}

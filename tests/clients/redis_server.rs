@@ -1,9 +1,12 @@
 //! redis against Redis. Each test has a server of its own, because they stop and reconfigure it.
 
+use std::io;
 use std::process::{Child, Command, Stdio};
 
 use redis::aio::MultiplexedConnection;
-use redis::{AsyncConnectionConfig, Client, ErrorKind, RedisResult, ServerErrorKind, cmd, pipe};
+use redis::{
+    AsyncConnectionConfig, Client, ErrorKind, RedisError, RedisResult, ServerErrorKind, cmd, pipe,
+};
 use retry_runtime::Class::{Permanent, Transient};
 use retry_runtime::retry;
 use tempfile::TempDir;
@@ -94,4 +97,39 @@ async fn a_wrong_password_and_a_wrong_type_are_permanent() {
 
     set(connection).await.unwrap();
     assert_class(cmd("LPOP").arg("name").exec_async(connection).await, Permanent);
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/databases"]
+async fn replies_of_a_passing_state_are_transient() {
+    let server = Redis::start(&[]);
+    let connection = &mut server.connect("").await.unwrap();
+    for (code, class) in [
+        ("LOADING", Transient),
+        ("TRYAGAIN", Transient),
+        ("CLUSTERDOWN", Transient),
+        ("CROSSSLOT", Permanent),
+    ] {
+        let script = format!("return redis.error_reply('{code} as told')");
+        let error =
+            assert_class(cmd("EVAL").arg(script).arg(0).exec_async(connection).await, class);
+        assert_eq!(error.code(), Some(code));
+    }
+}
+
+/// The cluster client and the TLS connectors make these themselves.
+#[test]
+fn errors_that_no_reply_carries_have_their_classes() {
+    let of_kind = |kind| RedisError::from((kind, "from the client"));
+    let of_io = |kind, text| RedisError::from(io::Error::new(kind, text));
+    for (error, class) in [
+        (of_kind(ServerErrorKind::ClusterDown.into()), Transient),
+        (of_kind(ServerErrorKind::CrossSlot.into()), Permanent),
+        (of_kind(ErrorKind::ClusterConnectionNotFound), Transient),
+        (of_io(io::ErrorKind::HostUnreachable, "no route"), Transient),
+        (of_io(io::ErrorKind::PermissionDenied, "not your socket"), Permanent),
+        (of_io(io::ErrorKind::ConnectionAborted, "certificate verify failed"), Permanent),
+    ] {
+        assert_class(Err::<(), _>(error), class);
+    }
 }

@@ -131,3 +131,32 @@ async fn a_sqlstate_of_digits_is_not_read_as_a_sqlite_code() {
     // The low byte of 22021 is SQLite's "busy".
     assert_eq!(code(assert_class(invalid_text, Permanent)), "22021");
 }
+
+// The states behind these codes are hard to bring about, so each server is told to raise them.
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/databases"]
+async fn postgres_codes_of_a_passing_state_are_transient() {
+    let (mut a, _) = postgres::connect("raised").await;
+    let transient = ["40003", "53300", "57P02", "57P03", "57P05", "08000", "08006"];
+    for state in transient.into_iter().chain(["08P01", "53100", "57014"]) {
+        let raise = format!("DO $$ BEGIN RAISE EXCEPTION USING ERRCODE = '{state}'; END $$");
+        let class = if transient.contains(&state) { Transient } else { Permanent };
+        assert_eq!(code(assert_class(a.execute(AssertSqlSafe(raise)).await, class)), state);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a server: run .ci/databases"]
+async fn mariadb_numbers_of_a_passing_state_are_transient() {
+    let (mut a, _) = mariadb::connect("raised").await;
+    let transient = [1040, 1053, 1158, 1161, 1203, 3572];
+    for number in transient.into_iter().chain([1153, 1157, 1162]) {
+        let raise = format!("SIGNAL SQLSTATE '08S01' SET MYSQL_ERRNO = {number}");
+        let class = if transient.contains(&number) { Transient } else { Permanent };
+        assert_eq!(
+            code(assert_class(a.execute(AssertSqlSafe(raise)).await, class)),
+            number.to_string()
+        );
+    }
+}

@@ -159,3 +159,16 @@ async fn inner_and_outer_attributes_are_kept() {
     sent(Unusual(0)).await;
     assert_eq!(*SEEN.lock().unwrap(), [Some(1), Some(2), Some(3)]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_value_still_coerces_under_instrument() {
+    #[instrument(err)]
+    #[retry(idempotent)]
+    async fn boxed() -> io::Result<Box<dyn std::fmt::Display + Send>> {
+        if flaky().await? == 0 {
+            return Ok(Box::new("never"));
+        }
+        Ok(Box::new(7))
+    }
+    assert_eq!(sent(boxed()).await.to_string(), "7");
+}

@@ -56,6 +56,7 @@ fn a_use_is_told_from_a_namesake() {
             "let x::A(a) = b; x",
             "let x!(a) = b; x",
             "let f: fn(u8) = x;",
+            "f(g as fn(u8), x)",
             "fn f() {} x",
             "use a; x",
             "let f: &dyn for<'a> Fn(&'a u8) = g(x); for a in b {}",
@@ -174,6 +175,13 @@ fn a_borrow_is_of_the_variable_and_not_of_what_a_call_returns() {
 }
 
 #[test]
+fn a_fragment_of_a_declarative_macro_is_read_like_any_other_code() {
+    let fragment = Group::new(Delimiter::None, quote::quote!(x));
+    let body = Group::new(Delimiter::Brace, quote::quote!(f(&#fragment)));
+    assert!(Facts::of(&body, [&x()]).has_use(&x(), &[Usage::Borrowed]));
+}
+
+#[test]
 fn a_use_knows_its_fields() {
     let fields = |body| facts(body).uses(&x()).next().unwrap().fields.join(" ");
     assert_eq!(
@@ -252,6 +260,7 @@ fn emptying_is_followed_through_aliases_and_locks() {
             "let Some(a) = x.get_mut(0) else { return }; a.drain(..)",
             "if let Some(a) = x.get_mut(0) { a.drain(..) }",
             "let (a, b,) = (fresh(), &mut x.b); b.drain(..)",
+            "if let (a, b) = (fresh(), &mut x.b) { b.drain(..) }",
             "let (a, ..) = (&mut x.a, 1, 2); x.drain(..)",
         ],
         &[

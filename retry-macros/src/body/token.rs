@@ -64,7 +64,7 @@ pub fn read(stream: TokenStream) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut joined = false;
     // Where the `::<` being read starts, and how many `<` are open.
-    let (mut generics, mut open) = (0, 0);
+    let (mut generics, mut open) = (0, 0usize);
     for tree in stream {
         let span = tree.span();
         let continues = std::mem::take(&mut joined);
@@ -96,7 +96,7 @@ pub fn read(stream: TokenStream) -> Vec<Token> {
                         open = 0;
                         continue;
                     }
-                    '>' if open > 1 => open -= 1,
+                    '>' => open = open.saturating_sub(1),
                     _ => {}
                 }
                 joined = punct.spacing() == Spacing::Joint;

@@ -47,7 +47,7 @@ impl<'t> Walker<'t> {
         let token = &tokens[index];
         match &token.kind {
             Kind::Word => return self.word(tokens, index, within),
-            Kind::Group(_, inner) if !inner.is_empty() => {
+            Kind::Group(_, inner) => {
                 self.scope(&[], inner, self.inside_group(tokens, index, within));
             }
             Kind::Literal if within.a_macro => self.note_format_string(&token.text, within),
@@ -83,7 +83,7 @@ impl<'t> Walker<'t> {
                 self.binding(&tokens[index + 1..end], "=", within);
                 end
             }
-            "for" if text_at(tokens, index + 1) != "<" => self.header(tokens, index, "in", within),
+            "for" => self.header(tokens, index, "in", within),
             "match" => self.match_expression(tokens, index, within),
             // A nested item sees none of our variables.
             "fn" | "impl" | "use" if starts_item(tokens, index) => {

@@ -24,7 +24,7 @@ fn only_the_value_self_is_renamed() {
         &[
             ("self::f(self, self.a)", "self::f(this, this.a)"),
             ("info!(a, self = 1)", "info!(a, self = 1)"),
-            ("f(a, self == b); self = c", "f(a, this == b); this = c"),
+            ("f(a, b, self == b); self = c", "f(a, b, this == b); this = c"),
             ("use a::{self}; self", "use a::{self}; this"),
             ("fn f(self) { self } self", "fn f(self) { self } this"),
             ("let f: fn(u8) = self.f;", "let f: fn(u8) = this.f;"),

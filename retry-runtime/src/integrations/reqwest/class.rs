@@ -51,12 +51,10 @@ pub(super) fn of_error(error: &reqwest::Error, repeats_key: bool) -> Class {
     if let Some(status) = error.status() {
         return of_status(status, Advice::default(), repeats_key);
     }
-    let is_transient = if error.is_builder() || error.is_redirect() {
-        false
-    } else if error.is_connect() {
+    let is_transient = if error.is_connect() {
         !is_misconfigured(error)
     } else {
-        // What is left over is a whole body that could not be decoded.
+        // What is left over is a bad request, a bad redirect, or a whole body that cannot be decoded.
         error.is_timeout() || error.is_request() || error.is_body() || broke_in_transit(error)
     };
     if is_transient { Class::Transient } else { Class::Permanent }
