@@ -65,3 +65,21 @@ fn a_connection_loop_survives_a_million_failures_in_constant_memory() {
     let after_a_thousand = peak(1000);
     assert!(peak(1_000_000) <= after_a_thousand);
 }
+
+#[test]
+fn a_call_that_failed_or_was_dropped_leaves_nothing_allocated() {
+    #[retry(attempt_timeout = "1s", jitter = "none", budget = false, idempotent)]
+    async fn hopeless() -> io::Result<()> {
+        Err(io::ErrorKind::BrokenPipe.into())
+    }
+    let runtime = paused_runtime();
+    let calls = || {
+        runtime.block_on(async {
+            hopeless().await.unwrap_err();
+            tokio::time::timeout(Duration::ZERO, hopeless()).await.unwrap_err();
+        });
+    };
+    // The first calls set up what the function keeps for its logs.
+    calls();
+    assert_eq!(measure(calls).bytes_current, 0);
+}

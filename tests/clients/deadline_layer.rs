@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::http::{Request, Response};
 use futures_util::{FutureExt, stream};
 use http_body_util::BodyExt;
@@ -159,4 +159,21 @@ fn the_layer_waits_for_a_service_that_is_not_ready() {
     }
     let mut service = DeadlineLayer::new(LIMIT).layer(Busy);
     assert!(service.poll_ready(&mut Context::from_waker(Waker::noop())).is_pending());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_body_keeps_its_length() {
+    for text in ["", "paid"] {
+        let body = call(&[], || ready(Response::new(text.into()))).await.into_body();
+        assert_eq!(body.size_hint().exact(), Some(text.len() as u64));
+        assert_eq!(body.is_end_stream(), text.is_empty());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn its_types_can_be_printed_whatever_they_hold() {
+    let service = service_fn(|_| async { Ok::<_, Infallible>(status(200)) });
+    let future = DeadlineLayer::new(LIMIT).layer(service).call(Request::new(()));
+    assert_eq!(format!("{future:?}"), "ResponseFuture { .. }");
+    assert_eq!(format!("{:?}", future.await.unwrap().body()), "ResponseBody { .. }");
 }

@@ -122,3 +122,19 @@ async fn the_clients_own_timeout_is_transient_also_in_a_body() {
     tokio::time::pause();
     assert!(assert_class(response.text().await, Transient).is_timeout());
 }
+
+#[tokio::test]
+async fn an_error_names_its_root_cause_unless_that_may_quote_the_body() {
+    let decode = async |rest: &str| {
+        let url = serve_text(format!("HTTP/1.1 200 OK\r\n{rest}")).await;
+        let response = client().get(url).send().await.unwrap();
+        HttpError::from(response.json::<u8>().await.unwrap_err())
+    };
+    let unparsed = decode("content-length: 9\r\n\r\n\"hunter2\"").await;
+    assert!(!unparsed.to_string().contains("hunter2"), "{unparsed}");
+
+    let cut_off = decode("content-length: 9\r\n\r\n1").await;
+    assert!(cut_off.to_string().contains("end of file"), "{cut_off}");
+    assert!(format!("{cut_off:?}").contains("class: Transient"), "{cut_off:?}");
+    assert!(std::error::Error::source(&cut_off).unwrap().is::<reqwest::Error>());
+}

@@ -256,3 +256,13 @@ async fn an_attempts_own_copy_may_be_drained_or_changed_beside_its_key() {
     assert_eq!(sent(batch.clone().into_tail()).await.0, [2]);
     assert_eq!(sent(append(batch)).await, [1, 2, 7]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_kept_slice_resumes_where_the_last_attempt_left_it() {
+    #[retry(keep(rest), idempotent)]
+    async fn skip(mut rest: &[u8]) -> io::Result<usize> {
+        rest = &rest[1..];
+        flaky().await.map(|_| rest.len())
+    }
+    assert_eq!(sent(skip(&[0; 5])).await, 2);
+}

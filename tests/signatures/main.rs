@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bodies;
+mod futures;
 mod generics;
 mod hygiene;
 mod other_attributes;

@@ -172,3 +172,42 @@ async fn a_value_still_coerces_under_instrument() {
     }
     assert_eq!(sent(boxed()).await.to_string(), "7");
 }
+
+#[tokio::test(start_paused = true)]
+async fn code_that_only_resembles_an_attributes_output_is_left_as_written() {
+    #[retry(idempotent)]
+    fn like_tokio() -> impl Future<Output = io::Result<u32>> {
+        let call = async { Ok(flaky().await? + 10) };
+        Box::pin(call)
+    }
+
+    #[retry(idempotent)]
+    fn like_async_trait() -> impl Future<Output = io::Result<u32>> {
+        let offset = 20;
+        async move {
+            let __ret = { flaky().await? };
+            Ok(__ret + offset)
+        }
+    }
+    assert_eq!([sent(like_tokio()).await, sent(like_async_trait()).await], [13, 23]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn async_trait_and_instrument_together_take_any_number_of_arguments() {
+    #[async_trait]
+    trait Many: Sync {
+        #[instrument(skip_all)]
+        #[retry(idempotent)]
+        async fn call(
+            &self,
+            #[cfg(false)] absent: String,
+            a: u32,
+            b: u32,
+            last: NotClone,
+        ) -> io::Result<u32> {
+            Ok(a + b + Spans::default().note(&last).await?)
+        }
+    }
+    impl Many for () {}
+    assert_eq!(sent(().call(10, 20, NotClone)).await, 33);
+}

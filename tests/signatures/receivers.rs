@@ -208,6 +208,12 @@ impl Tally {
     }
 
     #[retry(idempotent)]
+    async fn quotes(&mut self) -> io::Result<&'static str> {
+        self.add_one();
+        flaky().await.map(|_| stringify!(self.0))
+    }
+
+    #[retry(idempotent)]
     async fn formats_itself(&mut self) -> io::Result<String> {
         Self::add_one(self);
         let text = format!("{self:?}");
@@ -224,4 +230,9 @@ async fn changes_through_a_mut_arc_carry_over() {
 #[tokio::test(start_paused = true)]
 async fn a_format_string_may_name_a_self_that_is_also_passed_on() {
     assert_eq!(sent(Tally(0).formats_itself()).await, "Tally(5)");
+}
+
+#[tokio::test(start_paused = true)]
+async fn assertions_quote_self_by_its_name() {
+    assert_eq!(sent(Tally(0).quotes()).await, "self.0");
 }

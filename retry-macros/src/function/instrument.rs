@@ -26,10 +26,7 @@ pub fn borrow_instead_of_moving(body: &mut Group, prelude: &mut Vec<Stmt>) -> Op
 /// With `err` or `ret` there is one more: `match async move { .. }.await`, or the same in a `let`.
 fn without_logging_move(wrapper: &Group) -> Group {
     let mut tokens: Vec<_> = wrapper.stream().into_iter().collect();
-    let awaited_move = |tokens: &[TokenTree]| {
-        is_word(&tokens[0], "move") && is_punct(&tokens[2], '.') && is_word(&tokens[3], "await")
-    };
-    if let Some(index) = tokens.windows(4).take(5).position(awaited_move) {
+    if let Some(index) = tokens.iter().take(5).position(|token| is_word(token, "move")) {
         tokens.remove(index);
     }
     regroup(wrapper, tokens.into_iter().collect())
