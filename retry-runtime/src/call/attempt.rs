@@ -128,6 +128,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Ready when the attempt is over, for one that has `timer` to itself.
+    #[inline]
     pub(super) fn poll_end(
         &mut self,
         clock_tolerance: Option<Duration>,

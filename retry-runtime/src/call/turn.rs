@@ -201,7 +201,7 @@ impl<T, E> Verdict<T, E> {
 }
 
 impl<T, E> Judged<T, E> {
-    #[cold]
+    #[inline(always)]
     fn finish(self) -> Option<Result<T, E>> {
         let Sequel::Stop(_) = self.sequel else { return None };
         match self.last {
