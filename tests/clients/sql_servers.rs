@@ -23,6 +23,8 @@ macro_rules! server_tests {
 
             /// Two connections to a schema of their own, whose table `t` has the rows 1 and 2.
             pub async fn connect(schema: &str) -> ($connection, $connection) {
+                // So that the tests can run again on the same server.
+                let schema = format!("{schema}_{}", std::process::id());
                 let mut a = <$connection>::connect(&setting($url)).await.unwrap();
                 let mut b = <$connection>::connect(&setting($url)).await.unwrap();
                 a.execute(AssertSqlSafe(format!("CREATE SCHEMA {schema}"))).await.unwrap();
