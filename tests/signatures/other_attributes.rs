@@ -211,3 +211,18 @@ async fn async_trait_and_instrument_together_take_any_number_of_arguments() {
     impl Many for () {}
     assert_eq!(sent(().call(10, 20, NotClone)).await, 33);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_kept_argument_carries_over_under_async_trait_and_instrument() {
+    #[async_trait]
+    trait Counter: Sync {
+        #[instrument(skip_all)]
+        #[retry(keep(count), idempotent)]
+        async fn call(&self, mut count: u32) -> io::Result<u32> {
+            count += 1;
+            flaky().await.map(|_| count)
+        }
+    }
+    impl Counter for () {}
+    assert_eq!(sent(().call(10)).await, 13);
+}

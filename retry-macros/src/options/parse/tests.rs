@@ -60,3 +60,19 @@ fn random_options_and_bodies_never_panic() {
     }
     assert!(accepted > 500 && rejected > 500, "{accepted} accepted, {rejected} rejected");
 }
+
+#[test]
+fn another_librarys_name_for_an_option_points_to_ours() {
+    for (theirs, ours) in [
+        (quote!(deadline = ctx), "deadline_from = ctx"),
+        (quote!(retry_if = check), "when = |e| e.is_timeout()"),
+        (quote!(notify = log), "on_retry = |event|"),
+        (quote!(key = id), "idempotency_key = order.id"),
+        (quote!(circuit_breaker), "breaker`"),
+        (quote!(sync), "blocking`"),
+        (quote!(Forever), "max = unlimited"),
+    ] {
+        let output = crate::block::expand(quote!(#theirs, idempotent, async {})).to_string();
+        assert!(output.contains(&format!("did you mean `{ours}")), "{output}");
+    }
+}
