@@ -172,3 +172,18 @@ fn a_policy_shows_its_settings() {
     let text = format!("{:?}", Policy::new().timeout(ms(1500)));
     assert!(text.contains(" timeout: Some(1.5s), attempt_timeout: None,"), "{text}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_constant_that_is_named_like_a_jitter_keeps_its_value() {
+    const FULL: Jitter = Jitter::None;
+    assert_eq!(play!([BLIP], jitter = FULL).1.waits(), [100, 200, 400]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_flag_set_to_false_is_off() {
+    let exhausted = fail(Class::Exhausted);
+    let (answer, _) =
+        play!([exhausted, OK], retry_nested = false, all_errors = false, blocking = false);
+    assert_eq!(answer, Err(Fault::Reply(Class::Exhausted, 1)));
+    assert_eq!(play!([BLIP], max = 30, budget = false, breaker = false).1.calls(), 31);
+}

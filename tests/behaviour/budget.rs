@@ -217,3 +217,15 @@ async fn one_function_keeps_shared_arcs_apart() {
     }
     assert_eq!(budgets.map(|budget| budget.available()), [0, 4]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn successes_a_millisecond_apart_expire_a_millisecond_apart() {
+    let budget = Budget::new().reserve(0).percent(100).window(ms(10));
+    let mut available = Vec::new();
+    for milli in 0..13 {
+        succeed(&budget, if milli < 3 { 1 } else { 0 }).await;
+        available.push(budget.available());
+        sleep(ms(1)).await;
+    }
+    assert_eq!(available, [1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 2, 1, 0]);
+}

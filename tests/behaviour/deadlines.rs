@@ -262,3 +262,14 @@ fn no_timer_is_made_for_a_ready_body_or_for_a_call_with_no_time_limit() {
     });
     assert_eq!(runtime.block_on(pending_once), Ok(1));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_quick_attempt_is_woken_only_by_its_own_work() {
+    let mut polls = 0;
+    let mut call = std::pin::pin!(async { play!([OK.after(50)], timeout = "1h", breaker).0 });
+    let counted = std::future::poll_fn(|cx| {
+        polls += 1;
+        call.as_mut().poll(cx)
+    });
+    assert_eq!((counted.await, polls), (Ok(1), 2));
+}

@@ -1,8 +1,8 @@
-//! What the public API cannot show: which locks and cache lines a healthy call touches.
+//! What the public API cannot show: which locks and cache lines a healthy call touches, and stamps.
 
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::circuit::Circuit;
 use super::window::shard_of_this_thread;
@@ -35,4 +35,12 @@ fn a_breaker_that_closed_while_a_call_waited_for_its_lock_admits_it() {
 fn threads_count_their_successes_apart() {
     let shards = [(); 4].map(|()| thread::spawn(shard_of_this_thread).join().unwrap());
     assert!(shards.windows(2).all(|pair| pair[0] != pair[1]), "{shards:?}");
+}
+
+#[test]
+fn stamps_keep_their_order_before_the_first_one() {
+    // A paused clock can be behind the real one.
+    let (now, minute) = (Instant::now(), Duration::from_secs(60));
+    let [earlier, later] = [now - minute, now].map(|at| Stamp::of(Time::At(at)));
+    assert_eq!(later.nanos_since(earlier), 60_000_000_000);
 }

@@ -2,7 +2,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use rand::prelude::*;
 
-use super::OPTIONS;
+use super::{OPTIONS, Options};
 
 const FRAGMENTS: &str = r#"= = = , , , ; : :: . .. - & | || ! ? # < > => 'a _ self Self r#fn async move
     let for in if match fn use mut true false unlimited full ctx key order buffer id post drain take mem
@@ -72,7 +72,18 @@ fn another_librarys_name_for_an_option_points_to_ours() {
         (quote!(sync), "blocking`"),
         (quote!(Forever), "max = unlimited"),
     ] {
-        let output = crate::block::expand(quote!(#theirs, idempotent, async {})).to_string();
-        assert!(output.contains(&format!("did you mean `{ours}")), "{output}");
+        assert_refused(theirs, &format!("did you mean `{ours}"));
     }
+}
+
+#[test]
+fn a_missing_comma_is_told_from_a_missing_equals_sign() {
+    assert_refused(quote!(breaker all_errors), "expected a comma between options");
+    assert_refused(quote!(breaker "shared"), "`breaker` is written like this");
+}
+
+#[track_caller]
+fn assert_refused(options: TokenStream, message: &str) {
+    let error = Options::parse(options).1.unwrap_err().to_string();
+    assert!(error.contains(message), "{error}");
 }
