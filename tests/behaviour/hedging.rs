@@ -186,6 +186,26 @@ async fn calls_inside_a_hedge_do_not_retry_so_the_layers_add_and_do_not_multiply
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_call_inside_a_hedge_of_a_hedge_makes_one_attempt() {
+    let script = Script::new([BLIP]);
+    let only_in_hedge = async || {
+        if retry_runtime::current_attempt() == Some(1) {
+            sleep(ms(60_000)).await;
+        }
+    };
+    let outer = retrying!(max = 1, hedge = "15ms", idempotent, async {
+        only_in_hedge().await;
+        retrying!(max = 1, hedge = "15ms", retry_nested, idempotent, async {
+            only_in_hedge().await;
+            retrying!(idempotent, async { script.call().await }).await
+        })
+        .await
+    });
+    tokio::time::timeout(ms(10_000), outer).await.unwrap_err();
+    assert_eq!(script.starts(), [30]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn polls_and_supervisors_go_on_inside_a_hedge() {
     let call = retrying!(max = 1, hedge = "15ms", idempotent, async {
         if retry_runtime::current_attempt() == Some(1) {
