@@ -340,3 +340,14 @@ async fn a_probe_covers_the_calls_that_it_makes_through_the_same_breaker_and_no_
     let (probe, _) = tokio::join!(nested(&reopened, &reopened, OK), call(&reopened, BLIP.after(1)));
     assert!(is_refused(&probe));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_probe_from_an_earlier_round_does_not_reopen_it() {
+    static BREAKER: Breaker = Breaker::new().consecutive_failures(1);
+    let fail_after = async |millis| play!([BLIP.after(millis)], max = 0, breaker = BREAKER).0;
+    fail_after(0).await.unwrap_err();
+    sleep(ms(6001)).await;
+    let (slow, _quick) = tokio::join!(fail_after(7000), fail_after(1));
+    assert_eq!(slow, Err(Fault::Reply(Class::Transient, 1)));
+    assert_eq!(BREAKER.state(), HalfOpen);
+}
