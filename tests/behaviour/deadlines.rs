@@ -265,6 +265,8 @@ fn no_timer_is_made_for_a_ready_body_or_for_a_call_with_no_time_limit() {
 
 #[tokio::test(start_paused = true)]
 async fn a_quick_attempt_is_woken_only_by_its_own_work() {
+    // Between two ticks, where an alarm that is due at once still has to wake the task.
+    advance(Duration::from_micros(500)).await;
     let mut polls = 0;
     let mut call = std::pin::pin!(async { play!([OK.after(50)], timeout = "1h", breaker).0 });
     let counted = std::future::poll_fn(|cx| {
