@@ -201,6 +201,7 @@ impl<T, E> Verdict<T, E> {
 }
 
 impl<T, E> Judged<T, E> {
+    /// In line although it is rare: a call would make a success's result go through memory too.
     #[inline(always)]
     fn finish(self) -> Option<Result<T, E>> {
         let Sequel::Stop(_) = self.sequel else { return None };
